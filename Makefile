@@ -1,6 +1,10 @@
 PLUMB_TOOLS ?= $(HOME)/.cache/plumb-tools
 export PLUMB_TOOLS
 
+# Every target compiles as a release is compiled, so they all share one build cache.
+export CGO_ENABLED ?= 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
 # More flags for go test, such as TESTFLAGS='-v -run Drift'.
 TESTFLAGS ?=
 
