@@ -20,6 +20,7 @@ debian=(
 	libyang2-tools
 	netconfd
 	openssh-server
+	prometheus
 	python3-ncclient
 )
 
