@@ -12,14 +12,9 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
-const (
-	// ledgerTimeout bounds one read or save of a ledger, and so how long a
-	// store that hangs can keep a revert waiting.
-	ledgerTimeout = 10 * time.Second
-
-	firstLedgerRetry = 500 * time.Millisecond
-	lastLedgerRetry  = 30 * time.Second
-)
+// ledgerTimeout bounds one read or save of a ledger, and so how long a
+// store that hangs can keep a revert waiting.
+const ledgerTimeout = 10 * time.Second
 
 // A keeper holds a device's ledger in memory, and the stored one up to date.
 // While the store is away, what needs no change of the ledger goes on.
@@ -122,7 +117,7 @@ func (k *keeper) failed(err error) error {
 		return err
 	}
 	k.log.Warn("cannot write the ledger", "cause", err)
-	k.err, k.retry = err, time.Now().Add(min(firstLedgerRetry<<min(k.failures, 10), lastLedgerRetry))
+	k.err, k.retry = err, time.Now().Add(ledgerBackoff.wait(k.failures))
 	k.failures++
 	return nil
 }

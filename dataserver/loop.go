@@ -14,17 +14,8 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/schema"
 )
 
-const (
-	firstRedial = 250 * time.Millisecond
-	lastRedial  = 30 * time.Second
-
-	// Failed logins are spaced widely, since devices lock an account after a few.
-	firstLoginRetry = time.Minute
-	lastLoginRetry  = 30 * time.Minute
-
-	// A connection that lasts this long after its first report has ended a run of failures.
-	steady = 30 * time.Second
-)
+// A connection that lasts this long after its first report has ended a run of failures.
+const steady = 30 * time.Second
 
 // A loop serves one device, over one connection after another.
 type loop struct {
@@ -76,7 +67,7 @@ func (l *loop) run(ctx context.Context) {
 			// A connection may drop once without that being news.
 			l.log.Info("connecting again", "cause", f)
 			failures++
-			sleep(linkCtx, firstRedial)
+			sleep(linkCtx, redialBackoff.first)
 		case l.backOff(linkCtx, in, f, failures):
 			failures = 0
 		default:
@@ -101,7 +92,7 @@ func (l *loop) connect(ctx, linkCtx context.Context, in *Input) (*Failure, time.
 	}
 	c, err := l.dial(ctx, linkCtx, in)
 	if err != nil {
-		return failure(Unreachable, err), 0
+		return l.broken(err), 0
 	}
 	defer c.close()
 	err = c.serve()
@@ -110,11 +101,16 @@ func (l *loop) connect(ctx, linkCtx context.Context, in *Input) (*Failure, time.
 	if !c.firstReport.IsZero() {
 		served += time.Since(c.firstReport)
 	}
+	return l.broken(err), served
+}
+
+// broken says why a connection has ended, and lets go of a ledger that someone else has written.
+func (l *loop) broken(err error) *Failure {
 	if errors.Is(err, ledger.ErrConflict) {
 		l.keeper = nil
-		return failure(LedgerUnavailable, err), served
+		return failure(LedgerUnavailable, err)
 	}
-	return failure(Unreachable, err), served
+	return failure(Unreachable, err)
 }
 
 func (l *loop) openLedger(ctx context.Context, in *Input) (err error) {
@@ -130,9 +126,9 @@ func (l *loop) backOff(ctx context.Context, tried *Input, f *Failure, failures i
 	if last := l.report.Load(); f.Kind != Unlinked && (last == nil || last.Failure == nil || last.Failure.Error() != f.Error()) {
 		l.log.Warn("cannot serve the device", "cause", f)
 	}
-	delay := min(firstRedial<<min(failures, 10), lastRedial)
+	delay := redialBackoff.wait(failures)
 	if f.Kind == LoginFailed {
-		delay = min(firstLoginRetry<<min(failures, 10), lastLoginRetry)
+		delay = loginBackoff.wait(failures)
 	}
 	// Devices that went away together should not all be dialled together.
 	timer := time.NewTimer(delay + rand.N(delay/4))
@@ -143,7 +139,9 @@ func (l *loop) backOff(ctx context.Context, tried *Input, f *Failure, failures i
 			l.history.Retry()
 			return true
 		}
-		l.publishFailure(ctx, in, f)
+		if err := l.publishFailure(ctx, in, f); errors.Is(err, ledger.ErrConflict) {
+			l.keeper = nil
+		}
 		select {
 		case <-l.inbox.signal:
 		case <-timer.C:
@@ -155,15 +153,14 @@ func (l *loop) backOff(ctx context.Context, tried *Input, f *Failure, failures i
 }
 
 // publishFailure reports why the device cannot be served, and which deletions need not wait for it.
-func (l *loop) publishFailure(ctx context.Context, in *Input, f *Failure) {
+// An error means that the ledger is no longer the keeper's.
+func (l *loop) publishFailure(ctx context.Context, in *Input, f *Failure) (err error) {
 	r := &Report{Input: in, Failure: f, InLedger: l.inLedger(ctx, in), OrphansNoted: true}
 	if l.keeper != nil {
-		var err error
-		if r.OrphansNoted, err = l.keeper.noteOrphans(ctx, in.Configs); errors.Is(err, ledger.ErrConflict) {
-			l.keeper = nil
-		}
+		r.OrphansNoted, err = l.keeper.noteOrphans(ctx, in.Configs)
 	}
 	l.publish(r)
+	return err
 }
 
 // inLedger lets a Config that was never applied be deleted while its device is away.

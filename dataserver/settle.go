@@ -24,7 +24,7 @@ func (c *connection) settle() error {
 			err = c.read(stale)
 		case !plan.Acts():
 			if err = c.saveStartup(plan); err == nil {
-				c.conclude(plan)
+				err = c.conclude(plan)
 			}
 			return err
 		default:
@@ -72,7 +72,7 @@ func (c *connection) decide() *deviation.Plan {
 	return &plan
 }
 
-func (c *connection) conclude(plan *deviation.Plan) {
+func (c *connection) conclude(plan *deviation.Plan) error {
 	c.history.Settle(plan, time.Now())
 	c.checker.start(c.ctx, plan.Checks)
 	if c.wake = plan.Wake; c.startup.retry.After(time.Now()) && (c.wake.IsZero() || c.startup.retry.Before(c.wake)) {
@@ -84,8 +84,7 @@ func (c *connection) conclude(plan *deviation.Plan) {
 	k := c.keeper
 	if plan.Wait != "" && k.err != nil && (k.lostAt > 0 || k.State == nil) {
 		// With no ledger nothing is enforced, and that may last.
-		c.publish(&Report{Input: c.in, Failure: &Failure{LedgerUnavailable, errors.New(plan.Wait)}, OrphansNoted: true})
-		return
+		return c.publishFailure(c.ctx, c.in, &Failure{LedgerUnavailable, errors.New(plan.Wait)})
 	}
 	c.publish(&Report{
 		Input: c.in, Plan: plan, Running: c.mirror.running, Unknown: c.mirror.unknown,
@@ -93,6 +92,7 @@ func (c *connection) conclude(plan *deviation.Plan) {
 		Key: k.book.Key(), LedgerSequence: k.book.Sequence(), LedgerRebuilt: k.State != nil && k.State.Rebuilt,
 		Reverted: c.reverted,
 	})
+	return nil
 }
 
 // read reads the places, or with none the whole device, into the mirror.

@@ -8,11 +8,6 @@ import (
 	"github.com/plumb-net/plumb/deviation"
 )
 
-const (
-	firstSaveRetry = 2 * time.Second
-	lastSaveRetry  = 5 * time.Minute
-)
-
 // startup is how a device's startup config stands against plumb's writes.
 type startup struct {
 	due bool // there is a write to save
@@ -42,7 +37,7 @@ func (c *connection) saveStartup(plan *deviation.Plan) error {
 		return nil
 	}
 	c.log.Warn("cannot save the config", "cause", err)
-	s.err, s.retry = err, time.Now().Add(min(firstSaveRetry<<min(s.failures, 10), lastSaveRetry))
+	s.err, s.retry = err, time.Now().Add(saveBackoff.wait(s.failures))
 	if s.failures++; refused(err) {
 		return nil
 	}

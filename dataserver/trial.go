@@ -76,7 +76,7 @@ func (c *connection) resumeTrial() error {
 		err := c.session.Confirm(ctx, trial.ID)
 		switch cancel(); {
 		case err == nil:
-			c.keeper.assume(ledger.Ledger{State: flight.Next})
+			c.keeper.assume(ledger.Ledger{State: c.keeper.Flight.Next})
 			c.startup.due = true
 			c.log.Info("confirmed a write that was in flight")
 			return nil
@@ -88,8 +88,10 @@ func (c *connection) resumeTrial() error {
 		if over {
 			break
 		}
-		c.publish(&Report{Input: c.inbox.get(), Failure: &Failure{Unconfirmed, fmt.Errorf(
-			"the last write may not have been confirmed; the device has until %s to roll it back", trial.Deadline.UTC().Format(time.RFC3339))}})
+		cause := fmt.Errorf("the last write may not have been confirmed; the device has until %s to roll it back", trial.Deadline.UTC().Format(time.RFC3339))
+		if err := c.publishFailure(c.linkCtx, c.inbox.get(), &Failure{Unconfirmed, cause}); err != nil {
+			return err
+		}
 		if sleep(c.linkCtx, min(confirmSpacing, time.Until(trial.Deadline))); c.linkCtx.Err() != nil {
 			return c.linkCtx.Err()
 		}

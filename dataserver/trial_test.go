@@ -1,11 +1,13 @@
 package dataserver_test
 
 import (
+	"maps"
 	"testing"
 	"time"
 
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/sim"
 )
 
@@ -116,6 +118,30 @@ func TestWriteThatWasNeverSentIsSentAfterTheDeadline(t *testing.T) {
 		r.wantWrites(0)
 		r.awaitValue(mtu, "9000")
 	})
+}
+
+func TestDeletionsThatNeedNoDeviceDoNotWaitForAConfirmation(t *testing.T) {
+	r := newRig(t)
+	r.apply(deviation.Accept, port(9000))
+	r.input.Target.ConfirmTimeout = time.Hour
+	r.configure(deviation.Accept, port(4000))
+	r.dieAt(beforeTry)
+	orphan := r.input.Configs[0]
+	orphan.Deleting, orphan.Policy.Deletion = true, deviation.Orphan
+	r.input.Configs = []deviation.Config{orphan, {Name: "never-applied", UID: "2", Generation: 1, Deleting: true}}
+	r.start()
+	r.hand()
+	if report := r.awaitFailure(dataserver.Unconfirmed); !report.OrphansNoted || !maps.Equal(report.InLedger, map[string]bool{"a": true}) {
+		t.Errorf("orphans noted: %t, in the ledger: %v", report.OrphansNoted, report.InLedger)
+	}
+	_, stored, err := ledger.Open(t.Context(), &r.store, r.input.Link.Schema.Root())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !stored.State.Record("a").Orphaned || !stored.Flight.Next.Record("a").Orphaned {
+		t.Error("the ledger does not have the orphan for both outcomes of the write")
+	}
+	r.wantWrites(1)
 }
 
 func (r *rig) onTrial() bool {
