@@ -218,6 +218,15 @@ const (
 type TargetStatus struct {
 	Status `json:",inline"`
 
+	// The address of the gRPC API that tells about this device.
+	// +optional
+	DataServer string `json:"dataServer,omitempty"`
+
+	// The SHA-256 digest of that server's public key. A client checks it before
+	// it sends a token.
+	// +optional
+	DataServerKey string `json:"dataServerKey,omitempty"`
+
 	// The profile in use.
 	// +optional
 	Profile Profile `json:"profile,omitempty"`

@@ -313,6 +313,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              dataServer:
+                description: The address of the gRPC API that tells about this device.
+                type: string
+              dataServerKey:
+                description: |-
+                  The SHA-256 digest of that server's public key. A client checks it before
+                  it sends a token.
+                type: string
               differingModels:
                 description: |-
                   The first 20 models that the device announces in another version than

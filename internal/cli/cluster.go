@@ -31,7 +31,7 @@ const (
 
 // kubeFlags are kubectl's flags for choosing a cluster and a namespace.
 type kubeFlags struct {
-	kubeconfig, context, namespace string
+	kubeconfig, context, namespace, token string
 }
 
 // addClusterFlags adds the flags that choose a cluster, and addTo those and -n.
@@ -52,6 +52,7 @@ func (f *kubeFlags) loader() clientcmd.ClientConfig {
 	rules.MigrationRules = nil
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{
 		CurrentContext: f.context,
+		AuthInfo:       clientcmdapi.AuthInfo{Token: f.token},
 		Context:        clientcmdapi.Context{Namespace: f.namespace},
 	})
 }

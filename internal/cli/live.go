@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"k8s.io/client-go/rest"
+
+	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/dataserver/api"
+)
+
+// liveFlags are what the commands that ask a data server have in common.
+type liveFlags struct {
+	kubeFlags
+	server string
+}
+
+func (f *liveFlags) addTo(cmd *cobra.Command) {
+	f.kubeFlags.addTo(cmd)
+	cmd.Flags().StringVar(&f.server, "server", "", "`host:port` of the data server, such as a port-forward (default the Target's status.dataServer)")
+	cmd.Flags().StringVar(&f.token, "token", "", "bearer `token` to use in place of the kubeconfig's")
+}
+
+// completeFirst offers the names of a kind's objects for the first argument.
+func (f *kubeFlags) completeFirst(resource string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return f.completeObjects(cmd, []string{resource}, typed)
+	}
+}
+
+// A liveSession reaches a cluster, and the data servers of its Targets.
+type liveSession struct {
+	*cluster
+	server, token string
+	clients       []*api.Client
+}
+
+func (f *liveFlags) open(cmd *cobra.Command) (*liveSession, error) {
+	if _, _, err := net.SplitHostPort(f.server); f.server != "" && err != nil {
+		return nil, usageError(cmd, "--server %q is not the host:port of a data server", f.server)
+	}
+	c, err := f.connect(cmd.Context(), cmd.ErrOrStderr())
+	if err != nil {
+		return nil, err
+	}
+	config, err := f.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	token, err := bearerToken(cmd.Context(), config)
+	return &liveSession{cluster: c, server: f.server, token: token}, err
+}
+
+func (l *liveSession) close() {
+	for _, c := range l.clients {
+		_ = c.Close() // Every answer is in.
+	}
+}
+
+// dialTarget returns a client for the data server of a Target in the session's namespace.
+func (l *liveSession) dialTarget(ctx context.Context, name string) (*api.Client, error) {
+	kind, err := l.kind("targets." + v1alpha1.GroupVersion.Group)
+	if err != nil {
+		return nil, err
+	}
+	t, err := handle[v1alpha1.Target]{l.cluster, l.ref(kind, name)}.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if t == nil {
+		return nil, fmt.Errorf("there is no Target %q in namespace %s", name, l.namespace)
+	}
+	return l.dial(t)
+}
+
+func (l *liveSession) dial(t *v1alpha1.Target) (*api.Client, error) {
+	c, err := api.Dial(cmp.Or(l.server, t.Status.DataServer), t.Status.DataServerKey, l.token)
+	if err != nil {
+		return nil, fmt.Errorf("Target %s: %w", t.Name, err)
+	}
+	l.clients = append(l.clients, c)
+	return c, nil
+}
+
+// explain makes the error of a call fit for a terminal.
+func (l *liveSession) explain(err error) error {
+	s, ok := status.FromError(err)
+	switch {
+	case err == nil || !ok:
+		return err
+	case s.Code() == codes.Canceled:
+		return context.Canceled
+	case s.Code() != codes.Unavailable:
+		return printable(errors.New(s.Message()))
+	case l.server != "":
+		return printable(fmt.Errorf("cannot use the data server at %s: %s", l.server, s.Message()))
+	default:
+		return printable(fmt.Errorf("cannot use the data server: %s; from outside its cluster, forward a port to it and give --server", s.Message()))
+	}
+}
+
+// bearerToken returns the token that client-go would send, wherever it has it
+// from: the kubeconfig, a file, or a plugin. No request leaves the process.
+func bearerToken(ctx context.Context, config *rest.Config) (string, error) {
+	var seen headerTaker
+	transport, err := rest.HTTPWrappersForConfig(config, &seen)
+	if err != nil {
+		return "", err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "/", nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	token, ok := strings.CutPrefix(seen.authorization, "Bearer ")
+	if !ok {
+		return "", errors.New("the data server takes only a bearer token, and the kubeconfig has none; pass --token, as in: --token \"$(kubectl create token SERVICEACCOUNT)\"")
+	}
+	return token, nil
+}
+
+type headerTaker struct{ authorization string }
+
+func (h *headerTaker) RoundTrip(r *http.Request) (*http.Response, error) {
+	h.authorization = r.Header.Get("Authorization")
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+}
