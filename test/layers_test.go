@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"cmd/plumb", "internal/cli"},
 	{"internal/lab", "internal/demo", "internal/dashboard", "internal/controlplane"},
 	{"controllers", "internal/offline"},
+	{"internal/health", "internal/request"},
 	{"internal/manifest", "internal/schemastore/..."},
 	{"apis/...", "config"},
 	{"internal/fleet/..."},

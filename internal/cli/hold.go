@@ -7,18 +7,14 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/dynamic"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/request"
 )
-
-// maxHoldReason is the size in bytes of the longest reason for a hold.
-const maxHoldReason = 1000
 
 type holdOptions struct {
 	kube     kubeFlags
@@ -61,10 +57,10 @@ func (o *holdOptions) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, "--end takes no --for or --reason")
 	case !o.end && !timed:
 		return usageError(cmd, "say how long with --for, such as --for 8h, or give --end")
-	case timed && o.duration < time.Second:
+	case timed && o.duration < request.MinHold:
 		return usageError(cmd, "--for is at least 1s")
-	case len(o.reason) > maxHoldReason:
-		return usageError(cmd, "--reason is longer than %d bytes", maxHoldReason)
+	case len(o.reason) > request.MaxHoldReason:
+		return usageError(cmd, "--reason is longer than %d bytes", request.MaxHoldReason)
 	}
 	target, t, err := open[v1alpha1.Target](cmd, &o.kube, "targets", args[0])
 	if err != nil {
@@ -73,18 +69,15 @@ func (o *holdOptions) run(cmd *cobra.Command, args []string) error {
 	if o.end {
 		return o.lift(cmd, target, t)
 	}
-	until := time.Now().Add(o.duration + time.Second - 1).UTC().Truncate(time.Second)
-	text := until.Format(time.RFC3339)
-	annotations := map[string]any{v1alpha1.AnnotationHoldUntil: text, v1alpha1.AnnotationHoldReason: nil}
-	if o.reason != "" {
-		annotations[v1alpha1.AnnotationHoldReason] = o.reason
-	} else if heldCondition(t) != nil && !cmd.Flags().Changed("reason") {
-		// A hold that is only made longer keeps its reason.
-		delete(annotations, v1alpha1.AnnotationHoldReason)
+	var reason *string
+	if cmd.Flags().Changed("reason") {
+		reason = &o.reason
 	}
-	if err := target.annotate(cmd.Context(), t.UID, annotations); err != nil {
+	until, err := request.Hold(cmd.Context(), target.objects(), t, o.duration, reason)
+	if err != nil {
 		return err
 	}
+	text := until.Format(time.RFC3339)
 	err = o.wait.onTarget(cmd, target, t.UID, func(t *v1alpha1.Target) bool {
 		held := heldCondition(t)
 		return held != nil && strings.Contains(held.Message, text) || time.Now().After(until)
@@ -100,7 +93,7 @@ func (o *holdOptions) lift(cmd *cobra.Command, target handle[v1alpha1.Target], t
 		fmt.Fprintf(cmd.OutOrStdout(), "Target %s is not held.\n", t.Name)
 		return nil
 	}
-	if err := target.annotate(cmd.Context(), t.UID, map[string]any{v1alpha1.AnnotationHoldUntil: nil, v1alpha1.AnnotationHoldReason: nil}); err != nil {
+	if err := request.EndHold(cmd.Context(), target.objects(), t); err != nil {
 		return err
 	}
 	err := o.wait.onTarget(cmd, target, t.UID, func(t *v1alpha1.Target) bool { return heldCondition(t) == nil })
@@ -151,29 +144,13 @@ func open[T any](cmd *cobra.Command, f *kubeFlags, resource, name string) (h han
 	return h, object, err
 }
 
+func (h handle[T]) objects() dynamic.ResourceInterface { return h.cluster.client(h.ref) }
+
 // get returns nil if the object does not exist.
 func (h handle[T]) get(ctx context.Context) (*T, error) {
-	found, err := h.cluster.client(h.ref).Get(ctx, h.ref.name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	object := new(T)
-	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, object)
+	return request.Get[T](ctx, h.objects(), h.ref.name)
 }
 
-func (h handle[T]) patch(ctx context.Context, merge map[string]any) error {
-	body, err := json.Marshal(merge)
-	if err == nil {
-		_, err = h.cluster.client(h.ref).Patch(ctx, h.ref.name, types.MergePatchType, body, metav1.PatchOptions{})
-	}
-	return err
-}
-
-// annotate sets annotations, or removes those that are nil. It fails if another
-// object has taken the name.
 func (h handle[T]) annotate(ctx context.Context, uid types.UID, annotations map[string]any) error {
-	return h.patch(ctx, map[string]any{"metadata": map[string]any{"uid": uid, "annotations": annotations}})
+	return request.Annotate(ctx, h.objects(), h.ref.name, uid, annotations)
 }

@@ -1,25 +1,20 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/request"
 )
-
-// maxRejectTries bounds the attempts on a Deviation that keeps changing.
-const maxRejectTries = 10
 
 type rejectOptions struct {
 	kube kubeFlags
@@ -79,11 +74,11 @@ func (o *rejectOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	r := &rejection{deviation: deviation, whole: len(args) == 1}
+	r := &rejection{whole: len(args) == 1}
 	if r.paths, err = matchEntries(d, args[1:]); err != nil {
 		return err
 	}
-	if err := r.store(cmd.Context(), d); err != nil {
+	if r.before, err = request.Reject(cmd.Context(), deviation.objects(), d, r.paths); err != nil {
 		return err
 	}
 	if !o.wait.wait {
@@ -103,53 +98,10 @@ func (o *rejectOptions) run(cmd *cobra.Command, args []string) error {
 
 // A rejection is of a whole Deviation, or of its entries at some paths.
 type rejection struct {
-	deviation handle[v1alpha1.Deviation]
-	whole     bool
-	paths     []string
+	whole bool
+	paths []string
 
 	before *v1alpha1.Deviation // the version that it was made on
-}
-
-// store makes the rejection, on no other entries than those that d shows.
-func (r *rejection) store(ctx context.Context, d *v1alpha1.Deviation) error {
-	for range maxRejectTries {
-		r.before = d
-		if err := r.storeOnce(ctx, d); !apierrors.IsConflict(err) {
-			return err
-		}
-		var err error
-		if d, err = r.deviation.get(ctx); err != nil {
-			return err
-		}
-		if d == nil || d.UID != r.before.UID || slices.ContainsFunc(r.paths, func(path string) bool {
-			return !reflect.DeepEqual(d.Spec.Deviations[path], r.before.Spec.Deviations[path])
-		}) {
-			break
-		}
-	}
-	return fmt.Errorf("Deviation %s changed meanwhile, so nothing was rejected; look at it again", r.before.Name)
-}
-
-func (r *rejection) storeOnce(ctx context.Context, d *v1alpha1.Deviation) error {
-	switch {
-	case d.DeletionTimestamp != nil:
-		return nil // All of it is rejected already.
-	case d.Annotations[v1alpha1.AnnotationRecorded] == "" || !slices.Contains(d.Finalizers, v1alpha1.FinalizerReject):
-		return fmt.Errorf("Deviation %s lacks the annotation or finalizer that plumb gave it, so a rejection would go unseen; "+
-			"try again once the operator has recorded it anew", d.Name)
-	case r.whole:
-		return r.deviation.cluster.client(r.deviation.ref).Delete(ctx, d.Name, metav1.DeleteOptions{
-			Preconditions: &metav1.Preconditions{UID: &d.UID, ResourceVersion: &d.ResourceVersion},
-		})
-	}
-	removals := map[string]any{}
-	for _, path := range r.paths {
-		removals[path] = nil
-	}
-	return r.deviation.patch(ctx, map[string]any{
-		"metadata": map[string]any{"resourceVersion": d.ResourceVersion},
-		"spec":     map[string]any{"deviations": removals},
-	})
 }
 
 func (r *rejection) gone(d *v1alpha1.Deviation) bool { return d == nil || d.UID != r.before.UID }
