@@ -31,21 +31,52 @@ func sift[T comparable](parts []T, try func([]T) *Problem) (good []T, bad map[T]
 			good = parts[:n:n]
 		}
 	}
-	for parts = parts[len(good):]; len(parts) > 0; {
-		before := len(good)
-		if parts = add(parts); len(good) > before {
-			continue
+	addAll := func(rest []T) {
+		for len(rest) > 0 {
+			before := len(good)
+			if rest = add(rest); len(good) > before {
+				continue
+			}
+			i := culprit(good, rest, try)
+			if i < 0 {
+				break
+			}
+			good, rest = slices.Concat(good, rest[:i], rest[i+1:]), rest[i:i+1]
 		}
-		i := culprit(good, parts, try)
-		if i < 0 {
-			break
-		}
-		good, parts = slices.Concat(good, parts[:i], parts[i+1:]), parts[i:i+1]
+	}
+	addAll(parts[len(good):])
+	if better := promoted(good, parts, try); better != nil {
+		good = better
+		addAll(slices.DeleteFunc(slices.Clone(parts), func(p T) bool { return slices.Contains(good, p) }))
 	}
 	for _, p := range good {
 		delete(bad, p)
 	}
 	return good, bad
+}
+
+// promoted looks for a part that failed for want of a later one, which came
+// only after a rival had got in. It returns the two with the good parts before them, or nil.
+func promoted[T comparable](good, parts []T, try func([]T) *Problem) []T {
+	if len(parts) > searchLimit {
+		return nil
+	}
+	var earlier []T
+	for i, p := range parts {
+		if slices.Contains(good, p) {
+			earlier = append(earlier, p)
+			continue
+		}
+		if len(good)-len(earlier) < 2 {
+			break
+		}
+		for _, later := range parts[i+1:] {
+			if with := slices.Concat(earlier, []T{p, later}); slices.Contains(good, later) && try(with) == nil {
+				return with
+			}
+		}
+	}
+	return nil
 }
 
 // culprit returns the one part without which the others pass, or -1.

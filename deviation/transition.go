@@ -67,8 +67,29 @@ func (d *decision) newTransition(changes []*unit, running tree.Node) (*transitio
 	}
 	if t.old, t.next = d.applied, intent.Merge(slices.Concat(settled, newcomers)); len(orphans) > 0 {
 		t.old = intent.Merge(slices.Concat(without(d.applied.Intents, orphans), remnants))
+		t.noteUnshadowed(nil, d.applied.Tree, t.old.Tree)
 	}
 	return t, nil
+}
+
+// noteUnshadowed remembers the unmanaged config that is in the way of a case
+// which an orphan had shadowed. No claim will, and a revert may remove it.
+func (t *transition) noteUnshadowed(p path.Path, before, after tree.Node) {
+	for b, a := range tree.Pairs(before, after) {
+		if !a.Exists() {
+			continue
+		}
+		if !b.Exists() && a.Kind() != tree.Entry {
+			for _, rival := range t.start.Get(p).Rivals(a.Schema()) {
+				if q := rival.Under(p); !t.d.applied.Claims(q) && !t.gone.Claims(q) {
+					t.found = t.found.Set(q, withoutSecrets(rival))
+				}
+			}
+		}
+		if !a.IsValue() {
+			t.noteUnshadowed(a.Under(p), b, a)
+		}
+	}
 }
 
 // orphan lets go of what u drops as if it had never been claimed, and returns the rest.
