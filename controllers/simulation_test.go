@@ -25,6 +25,13 @@ var (
 // seedsForAll is how many histories it takes for every step and fault to fire.
 const seedsForAll = 500
 
+// onceFailed holds the seeds whose histories have shown a fault, in plumb or in the model.
+var onceFailed = []uint64{
+	2300, 3056, 3731, 3954, 3983, 4412, 4494, 5005, 5017, 5229, 5345, 5438, 5638, 5774, 5916, 5980, 6972, 10878, 12447, 12653,
+	12865, 13228, 13948, 14806, 14808, 14820, 14943, 15181, 16403, 18139, 18859, 19084, 20055, 20779, 29346, 33746, 34412,
+	36271, 36318, 36984, 38973, 39185, 40212, 40801, 43707, 46191, 47271, 48846, 50171, 50214,
+}
+
 // TestSimulation runs the controllers, the data server and a device through
 // seeded histories, and checks them against the reference model.
 func TestSimulation(t *testing.T) {
@@ -38,10 +45,8 @@ func TestSimulation(t *testing.T) {
 	}
 	fired, failures := map[string]int{}, 0
 	for seed := first; seed < first+count && failures < *mostFailures; seed++ {
-		h := history.Generate(seed)
-		if w := simulate(t, h, fired); w.failure != nil {
+		if !passes(t, seed, fired) {
 			failures++
-			t.Errorf("seed %d fails; to run it alone: go test ./controllers -run 'TestSimulation$' -seed %[1]d\n%s", seed, shrunk(t, h, w))
 		}
 	}
 	if failures > 0 || count < seedsForAll {
@@ -55,6 +60,23 @@ func TestSimulation(t *testing.T) {
 	for _, name := range slices.Sorted(maps.Keys(fired)) {
 		t.Logf("%7d %s", fired[name], name)
 	}
+}
+
+func TestSimulationOfSeedsThatOnceFailed(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	for _, seed := range onceFailed {
+		passes(t, seed, map[string]int{})
+	}
+}
+
+// passes simulates the history of a seed, and fails the test with its story if it breaks a rule.
+func passes(t *testing.T, seed uint64, fired map[string]int) bool {
+	h := history.Generate(seed)
+	w := simulate(t, h, fired)
+	if w.failure != nil {
+		t.Errorf("seed %d fails; to run it alone: go test ./controllers -run 'TestSimulation$' -seed %[1]d\n%s", seed, shrunk(t, h, w))
+	}
+	return w.failure == nil
 }
 
 func mustFire() []string {

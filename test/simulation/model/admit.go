@@ -91,13 +91,14 @@ func (s situation) passes(changes []*Config) bool {
 	if st.blocked {
 		return false
 	}
-	// Nothing is released while a Config that is not yet applied claims it.
+	// Nothing is released while a Config that is not yet applied claims it. To orphan is not to release.
+	held := s.orphan(changes).claims
 	for uid, c := range s.view.Configs {
 		if c.Deleting || c.sameIntent(next[uid]) {
 			continue
 		}
 		for p := range c.Data {
-			if s.claims[p].value != "" && st.next.claims[p].value == "" && (st.device[p] != s.device[p] || st.device[p] != st.overridden[p]) {
+			if held[p].value != "" && st.next.claims[p].value == "" && (st.device[p] != s.device[p] || st.device[p] != st.overridden[p]) {
 				return false
 			}
 		}

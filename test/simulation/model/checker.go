@@ -196,15 +196,19 @@ func (c *Checker) Wrote(paths []string, after Data, now time.Time) error {
 	case worlds == nil:
 		return fmt.Errorf("the write is wrong at %s; reverts aside, the rules ask for [%s]", strings.Join(nearest, ", "), Diff(c.device, wanted))
 	}
-	for _, r := range c.requests {
+	c.worlds = distinct(worlds)
+	for i, r := range c.requests {
 		if r.state < served && r.matches(c.device) && !r.matches(after) {
-			r.state = served
+			// If the value comes back, a request that plumb had yet to see is like one made then.
+			if r.state = doubted; i < c.views[c.worlds[0].view].Requests {
+				r.state = served
+			}
 		}
 	}
 	for p := range Changes(c.device, after) {
 		c.written[p] = now
 	}
-	c.worlds, c.device = distinct(worlds), after
+	c.device = after
 	return nil
 }
 

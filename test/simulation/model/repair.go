@@ -20,7 +20,7 @@ type requestState uint8
 const (
 	open    requestState = iota // the device has had the recorded value all along
 	doubted                     // the device has moved on, which plumb may not have seen
-	served                      // plumb has overwritten the value
+	served                      // plumb has overwritten the value, knowing of the request
 	closed
 )
 

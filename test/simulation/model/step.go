@@ -219,6 +219,12 @@ func (s situation) release(st *step, kept map[string]bool) {
 		if s.purged(st.next, p) {
 			st.next.found[p] = ""
 		}
+		if now := st.next.claims[p]; was.value != "" && now.extra && s.found[p] == "" && !kept[p] {
+			// Unmanaged config goes for good with an entry that plumb made and now removes.
+			for _, leaf := range leavesOf[p] {
+				st.next.found[leaf] = ""
+			}
+		}
 		if was.owner == nil || st.next.claims[p].owner != nil {
 			continue
 		}
