@@ -29,7 +29,7 @@ generate: ## Regenerate the deep copies, CRDs, RBAC and gRPC code
 	go run ./hack/protogen dataserver/api/dataserver.proto
 	go tool controller-gen object paths=./apis/...
 	go tool controller-gen crd paths=./apis/... output:crd:dir=config/crd
-	go run ./hack/crdunion config/crd/plumb.dev_configs.yaml
+	go run ./hack/crdunion config/crd/plumb.dev_configs.yaml config/crd/plumb.dev_configsets.yaml
 	go tool controller-gen rbac:roleName=plumb paths=./controllers/... output:rbac:dir=config/rbac
 
 lint: tools ## Run go vet and golangci-lint

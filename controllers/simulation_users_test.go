@@ -144,9 +144,8 @@ func (w *world) deleteConfig(c *model.Config) {
 }
 
 func configSpec(c *model.Config, respelled bool) v1alpha1.ConfigSpec {
-	spec := v1alpha1.ConfigSpec{
-		TargetName: simName, Suspend: c.Suspend, DeletionPolicy: v1alpha1.DeletionPolicy(c.Deletion), Config: configItems(c, respelled),
-	}
+	spec := v1alpha1.ConfigSpec{TargetName: simName, Config: configItems(c, respelled)}
+	spec.Suspend, spec.DeletionPolicy = c.Suspend, v1alpha1.DeletionPolicy(c.Deletion)
 	if c.Priority != 100 {
 		spec.Priority = new(int32(c.Priority))
 	}

@@ -46,6 +46,22 @@ type ConfigSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="targetName cannot be changed"
 	TargetName string `json:"targetName"`
 
+	ConfigPolicy `json:",inline"`
+
+	// The config, as values at paths.
+	// +kubebuilder:validation:MaxItems=10000
+	// +listType=atomic
+	Config []ConfigItem `json:"config"`
+
+	// Set by a ConfigSet, on its own Configs only: a keyed digest of the Secrets'
+	// values at this Target's last turn. Other values wait for its next turn.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	SecretsDigest string `json:"secretsDigest,omitempty"`
+}
+
+// ConfigPolicy says how a Config is applied, kept and removed.
+type ConfigPolicy struct {
 	// Where Configs set the same leaf, the lowest number wins.
 	// +kubebuilder:default=100
 	// +kubebuilder:validation:Minimum=0
@@ -95,11 +111,6 @@ type ConfigSpec struct {
 	// Stops all writes for this Config. status.plan shows what waits.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
-
-	// The config, as values at paths.
-	// +kubebuilder:validation:MaxItems=10000
-	// +listType=atomic
-	Config []ConfigItem `json:"config"`
 }
 
 // A DeviationRule says what happens to drift at and below a path.

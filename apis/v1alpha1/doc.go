@@ -20,6 +20,7 @@ var GroupVersion = schema.GroupVersion{Group: "plumb.dev", Version: "v1alpha1"}
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
 		&Config{}, &ConfigList{},
+		&ConfigSet{}, &ConfigSetList{},
 		&Deviation{}, &DeviationList{},
 		&Schema{}, &SchemaList{},
 		&Target{}, &TargetList{},

@@ -10,6 +10,10 @@ const (
 	// for an owner reference, so that garbage collection never deletes them.
 	LabelTarget = "plumb.dev/target"
 
+	// LabelSet names the ConfigSet of a generated Config, a revision or a set's
+	// ledger. It too stands in for an owner reference.
+	LabelSet = "plumb.dev/set"
+
 	// AnnotationReconcile forces a fresh read and a retry when its value changes.
 	AnnotationReconcile = "plumb.dev/reconcile"
 
@@ -29,6 +33,28 @@ const (
 	// each value. The value is the Target's UID, a slash, and any text.
 	AnnotationReprovision = "plumb.dev/reprovision"
 
+	// AnnotationPause on a ConfigSet, with any value, pauses its rollout as
+	// spec.suspend does, outside the fields that GitOps manages.
+	AnnotationPause = "plumb.dev/pause"
+
+	// AnnotationApproveRevision on a ConfigSet approves one revision, which
+	// the value names as status.rollout.revision does.
+	AnnotationApproveRevision = "plumb.dev/approve-revision"
+
+	// AnnotationForce on a ConfigSet takes one revision past windows, steps and
+	// gates. The value is the revision, and for some Targets only, a slash and
+	// their names with commas between.
+	AnnotationForce = "plumb.dev/force"
+
+	// AnnotationResume on a ConfigSet ends a halt, and AnnotationUndo rolls a
+	// revision back, once for each value: the revision, a slash, and any text.
+	AnnotationResume = "plumb.dev/resume"
+	AnnotationUndo   = "plumb.dev/undo"
+
+	// AnnotationOrigin on a generated Config says what it was rendered from.
+	// Its format is plumb's own.
+	AnnotationOrigin = "plumb.dev/origin"
+
 	// AnnotationRecorded holds digests of a Deviation's entries as plumb wrote them.
 	AnnotationRecorded = "plumb.dev/recorded"
 
@@ -40,6 +66,9 @@ const (
 
 	// FinalizerLedger holds a Target until its ledger and Deviations are deleted.
 	FinalizerLedger = "plumb.dev/ledger"
+
+	// FinalizerRollout holds a ConfigSet until it has left its Targets.
+	FinalizerRollout = "plumb.dev/rollout"
 
 	// SecretTypeLedger is the type of the Secrets that hold ledgers.
 	SecretTypeLedger = "plumb.dev/ledger"
@@ -114,4 +143,18 @@ const (
 	ReasonConfigNotFound = "ConfigNotFound"
 	ReasonRecorded       = "Recorded"
 	ReasonFlapping       = "Flapping"
+
+	ReasonRolledOut          = "RolledOut"
+	ReasonRollingOut         = "RollingOut"
+	ReasonHolding            = "Holding"
+	ReasonOutsideWindow      = "OutsideWindow"
+	ReasonAlertFiring        = "AlertFiring"
+	ReasonGateUnavailable    = "GateUnavailable"
+	ReasonTargetsUnavailable = "TargetsUnavailable"
+	ReasonTargetsFailing     = "TargetsFailing"
+	ReasonAwaitingSet        = "AwaitingSet"
+	ReasonHalted             = "Halted"
+	ReasonRollingBack        = "RollingBack"
+	ReasonReleaseUnavailable = "ReleaseUnavailable"
+	ReasonSecretChanged      = "SecretChanged"
 )

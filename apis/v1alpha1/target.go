@@ -118,6 +118,28 @@ type TargetSpec struct {
 	// Stops all writes to the device. Drift is still reported.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
+
+	// Values for $(vars.NAME) in ConfigSets. Each may be any JSON but null.
+	// +kubebuilder:validation:MaxProperties=1000
+	// +optional
+	Vars map[string]Value `json:"vars,omitempty"`
+
+	// What this Target chooses from each ConfigSet, by the ConfigSet's name.
+	// +kubebuilder:validation:MaxProperties=256
+	// +optional
+	Sets map[string]SetChoice `json:"sets,omitempty"`
+}
+
+// A SetChoice is what a Target chooses from a ConfigSet.
+type SetChoice struct {
+	// The edition. If unset, the ConfigSet's own edition holds.
+	// +optional
+	Edition Name `json:"edition,omitempty"`
+
+	// Features to turn on or off, whatever the edition says.
+	// +kubebuilder:validation:MaxProperties=256
+	// +optional
+	Features map[string]bool `json:"features,omitempty"`
 }
 
 // Validation tunes the checks that come before a write.

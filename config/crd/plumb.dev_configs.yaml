@@ -206,6 +206,12 @@ spec:
                   accepted and recorded in a Deviation. If unset, the Target's label
                   plumb.dev/revertive decides, and then the operator's --revertive flag.
                 type: boolean
+              secretsDigest:
+                description: |-
+                  Set by a ConfigSet, on its own Configs only: a keyed digest of the Secrets'
+                  values at this Target's last turn. Other values wait for its next turn.
+                maxLength: 64
+                type: string
               suspend:
                 description: Stops all writes for this Config. status.plan shows what
                   waits.

@@ -162,6 +162,28 @@ spec:
                 - SkipVerify
                 - Plaintext
                 type: string
+              sets:
+                additionalProperties:
+                  description: A SetChoice is what a Target chooses from a ConfigSet.
+                  properties:
+                    edition:
+                      description: The edition. If unset, the ConfigSet's own edition
+                        holds.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9]([-._A-Za-z0-9]*[A-Za-z0-9])?$
+                      type: string
+                    features:
+                      additionalProperties:
+                        type: boolean
+                      description: Features to turn on or off, whatever the edition
+                        says.
+                      maxProperties: 256
+                      type: object
+                  type: object
+                description: What this Target chooses from each ConfigSet, by the
+                  ConfigSet's name.
+                maxProperties: 256
+                type: object
               suspend:
                 description: Stops all writes to the device. Drift is still reported.
                 type: boolean
@@ -228,6 +250,14 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                type: object
+              vars:
+                additionalProperties:
+                  description: A Value is any JSON value but null.
+                  x-kubernetes-preserve-unknown-fields: true
+                description: Values for $(vars.NAME) in ConfigSets. Each may be any
+                  JSON but null.
+                maxProperties: 1000
                 type: object
             required:
             - address

@@ -1,5 +1,5 @@
-// Command crdunion makes a generated Config CRD take exactly one of value and
-// valueFrom in each item. controller-gen can only say so in CEL, which cannot
+// Command crdunion makes generated CRDs take exactly one of value and
+// valueFrom in each item of config. controller-gen can only say so in CEL, which cannot
 // see a value that has no type.
 package main
 
@@ -7,12 +7,13 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"regexp"
 )
 
-const (
-	item  = "                  required:\n                  - path\n                  type: object\n                maxItems: 10000\n"
-	union = "                  oneOf:\n                  - required: [value]\n                  - required: [valueFrom]\n"
-)
+// item matches the end of an item's schema, at any depth.
+var item = regexp.MustCompile(`(?m)^( +)required:\n +- path\n +type: object\n +maxItems: 10000\n`)
+
+const union = "${1}oneOf:\n${1}- required: [value]\n${1}- required: [valueFrom]\n${0}"
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -27,10 +28,10 @@ func run(files []string) error {
 		if err != nil {
 			return err
 		}
-		if n := bytes.Count(crd, []byte(item)); n != 1 {
-			return fmt.Errorf("%s: the schema of spec.config is there %d times, not once", file, n)
+		if found, want := len(item.FindAll(crd, -1)), bytes.Count(crd, []byte(" valueFrom:\n")); found != want {
+			return fmt.Errorf("%s: found the ends of %d of its %d schemas of items", file, found, want)
 		}
-		if err := os.WriteFile(file, bytes.Replace(crd, []byte(item), []byte(union+item), 1), 0o644); err != nil {
+		if err := os.WriteFile(file, item.ReplaceAll(crd, []byte(union)), 0o644); err != nil {
 			return err
 		}
 	}

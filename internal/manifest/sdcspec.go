@@ -39,7 +39,7 @@ type sdcItem struct {
 func (c *conversion) spec(in sdcSpec) v1alpha1.ConfigSpec {
 	// SDC removes what it lets go of. Restoring would keep it all, since the
 	// device has it already when plumb first sees it.
-	out := v1alpha1.ConfigSpec{Revertive: in.Revertive, OnRemove: v1alpha1.OnRemoveDelete}
+	out := v1alpha1.ConfigSpec{ConfigPolicy: v1alpha1.ConfigPolicy{Revertive: in.Revertive, OnRemove: v1alpha1.OnRemoveDelete}}
 	if in.Priority >= 0 && in.Priority <= math.MaxInt32 {
 		out.Priority = new(int32(in.Priority))
 	} else {
