@@ -187,6 +187,11 @@ type ConfigItem struct {
 	// Where the value of the leaf at the path comes from, if it is a secret.
 	// +optional
 	ValueFrom *ValueSource `json:"valueFrom,omitempty"`
+
+	// The feature of a ConfigSet that the item comes from. Such an item
+	// overrides those that name no feature.
+	// +optional
+	Feature Name `json:"feature,omitempty"`
 }
 
 // A ValueSource is where a secret value is kept.

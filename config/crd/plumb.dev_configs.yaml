@@ -83,6 +83,13 @@ spec:
                   description: A ConfigItem is a value at a path. It has either value
                     or valueFrom.
                   properties:
+                    feature:
+                      description: |-
+                        The feature of a ConfigSet that the item comes from. Such an item
+                        overrides those that name no feature.
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9]([-._A-Za-z0-9]*[A-Za-z0-9])?$
+                      type: string
                     operation:
                       description: |-
                         How the value meets what the device has. Merge, the default, leaves all else alone.

@@ -19,6 +19,10 @@ type Item struct {
 	// Value is JSON or, if Secret is set, the text of a Secret or Placeholder.
 	Value  []byte
 	Secret bool
+
+	// Feature names the feature that the item belongs to, if any. Such an item
+	// overrides those that belong to none.
+	Feature string
 }
 
 // Compile checks items against the schema and joins them. It returns every
@@ -37,7 +41,16 @@ func Compile(root *schema.Node, items []Item) (Content, []*path.Error) {
 // A Builder is Compile one item at a time.
 type Builder struct {
 	Root    *schema.Node
-	content Content
+	content Content // with the tree of the items that belong to no feature
+
+	// features joins the other items, and parts holds each of them.
+	features tree.Node
+	parts    []part
+}
+
+type part struct {
+	feature string
+	tree    tree.Node
 }
 
 // Add adds an item and returns its path, or else what is wrong with it.
@@ -47,10 +60,17 @@ func (b *Builder) Add(item Item) (path.Path, []*path.Error) {
 		return nil, errs
 	}
 	c := &b.content
-	if at, clashes := Clash(c.Tree, piece); clashes {
-		return nil, []*path.Error{path.Errorf(at, path.RuleDuplicate, "another item of this Config says otherwise")}
+	layer := &c.Tree
+	if item.Feature != "" {
+		layer = &b.features
 	}
-	if c.Tree = tree.Merge(c.Tree, piece); item.Replace {
+	if at, clashes := Clash(*layer, piece); clashes {
+		return nil, []*path.Error{b.clashError(at, item.Feature, piece)}
+	}
+	if *layer = tree.Merge(*layer, piece); item.Feature != "" {
+		b.parts = append(b.parts, part{item.Feature, piece})
+	}
+	if item.Replace {
 		c.Replaces = append(c.Replaces, p)
 	}
 	if item.Secret && !p.Last().Node.Sensitive() {
@@ -59,12 +79,27 @@ func (b *Builder) Add(item Item) (path.Path, []*path.Error) {
 	return p, nil
 }
 
+func (b *Builder) clashError(at path.Path, feature string, piece tree.Node) *path.Error {
+	for _, rival := range b.parts {
+		if feature == "" || rival.feature == feature {
+			continue
+		}
+		if at, clashes := Clash(rival.tree, piece); clashes {
+			return path.Errorf(at, path.RuleDuplicate, "the features %s and %s disagree, and both are on; turn one off", rival.feature, feature)
+		}
+	}
+	return path.Errorf(at, path.RuleDuplicate, "another item of this Config says otherwise")
+}
+
 // Content returns the items that have been added.
 func (b *Builder) Content() Content {
 	c := b.content
+	c.Tree = tree.Merge(c.Tree, b.features)
+	// A feature may have taken another case of a choice than the one with a secret.
+	c.Secrets = slices.DeleteFunc(slices.Clone(c.Secrets), func(p path.Path) bool { return !c.Tree.Get(p).Exists() })
 	c.Replaces = slices.SortedFunc(slices.Values(c.Replaces), func(p, q path.Path) int { return strings.Compare(p.Qualified(), q.Qualified()) })
 	c.Replaces = slices.CompactFunc(c.Replaces, path.Path.Equal)
-	c.Secrets = sensitiveLeaves(slices.Clone(c.Secrets), nil, c.Tree)
+	c.Secrets = sensitiveLeaves(c.Secrets, nil, c.Tree)
 	return c
 }
 

@@ -78,7 +78,7 @@ func Compile(root *schema.Node, c *v1alpha1.Config, secrets Secrets) *Compiled {
 func (co *Compiled) compileItems(root *schema.Node, items []v1alpha1.ConfigItem, secrets Secrets) {
 	b := intent.Builder{Root: root}
 	for i, spec := range items {
-		item := intent.Item{Path: spec.Path, Value: []byte("null"), Replace: spec.Operation == v1alpha1.OperationReplace}
+		item := intent.Item{Path: spec.Path, Value: []byte("null"), Replace: spec.Operation == v1alpha1.OperationReplace, Feature: string(spec.Feature)}
 		var unavailable error
 		if from := spec.ValueFrom; from != nil {
 			var text string

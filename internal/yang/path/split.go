@@ -1,6 +1,7 @@
 package path
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -92,3 +93,15 @@ func cutKey(s string) (Key, string, error) {
 }
 
 var unescaped = map[byte]byte{'\\': '\\', ']': ']', '[': '[', '"': '"', '\'': '\'', ' ': ' ', 'n': '\n', 'r': '\r'}
+
+// Join returns text from which Split reads the same elements.
+func Join(elems []Elem) string {
+	var b strings.Builder
+	for _, e := range elems {
+		b.WriteString("/" + e.Name)
+		for _, k := range e.Keys {
+			b.WriteString("[" + k.Name + "=" + escape(k.Value) + "]")
+		}
+	}
+	return cmp.Or(b.String(), "/")
+}

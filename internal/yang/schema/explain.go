@@ -123,7 +123,7 @@ func (t *Type) malformedReason(text string, form Form) string {
 
 func (t *Type) listNames(wrong string) string {
 	names := slices.Sorted(maps.Keys(t.positions))
-	return list(names, ", ") + didYouMean(wrong, names)
+	return list(names, ", ") + DidYouMean(wrong, names)
 }
 
 func list(items []string, separator string) string {
@@ -147,7 +147,7 @@ func (s *identitySet) reason(text string) string {
 	if len(namesakes) > 0 {
 		return reason + "; did you mean " + list(namesakes, " or ") + "?"
 	}
-	return reason + didYouMean(name, slices.Collect(maps.Keys(s.spellings)))
+	return reason + DidYouMean(name, slices.Collect(maps.Keys(s.spellings)))
 }
 
 func (t *Type) unionReason(text string, form Form) string {

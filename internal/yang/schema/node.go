@@ -156,7 +156,7 @@ func (n *Node) Lookup(name string) (*Node, error) {
 	for _, c := range n.Children() {
 		names = append(names, c.Name)
 	}
-	return nil, fmt.Errorf("no child %s%s", quote(name), didYouMean(bare, names))
+	return nil, fmt.Errorf("no child %s%s", quote(name), DidYouMean(bare, names))
 }
 
 // Label returns the bare name if that means n, and module:name otherwise.

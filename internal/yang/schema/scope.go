@@ -107,7 +107,7 @@ func (c *compiler) suggestDefinition(keyword, name string, in *scope) string {
 			}
 		}
 	}
-	return didYouMean(name, names)
+	return DidYouMean(name, names)
 }
 
 func (c *compiler) checkDefinition(d *definition) {

@@ -22,8 +22,8 @@ func Suggest(word string, among []string) string {
 	return best
 }
 
-// didYouMean returns the end of a message, or "".
-func didYouMean(word string, among []string) string {
+// DidYouMean returns the end of a message that offers what Suggest finds, or "".
+func DidYouMean(word string, among []string) string {
 	if best := Suggest(word, among); best != "" {
 		return "; did you mean " + quote(best) + "?"
 	}
