@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed crd/*.yaml
 var CRDs embed.FS
+
+// Role is the operator's ClusterRole, in YAML.
+//
+//go:embed rbac/role.yaml
+var Role []byte

@@ -22,6 +22,13 @@ type notes struct {
 	uid   types.UID
 	input *dataserver.Input
 
+	// claimed says that the API server has confirmed the Target as this shard's,
+	// and leaving that its loop has been told to end.
+	claimed, leaving bool
+
+	// whole holds the Configs and Deviations of which a named shard's cache has stubs.
+	whole map[types.UID]client.Object
+
 	compiled map[types.UID]compiledConfig
 	stored   map[types.UID]*deviation.Stored
 	secrets  map[string]cachedSecret

@@ -16,12 +16,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/lease"
 )
 
 // Options are the operator's settings.
@@ -35,10 +35,23 @@ type Options struct {
 	// MetricsAddress is where Prometheus metrics are served. If empty, they are not.
 	MetricsAddress string
 
+	// Namespace, if set, is the only one that is served.
+	Namespace string
+
+	// Shard is the value of the label that the Targets to serve have. It needs an Election.
+	Shard    string
+	Election Election
+
+	// HealthAddress is where the probes are served. If empty, they are not.
+	HealthAddress string
+
 	Log *slog.Logger
 
 	// Audit takes a line of JSON for each write and acceptance. It may be nil.
 	Audit io.Writer
+
+	lock  *lease.Lock // of the current term; nil if there is no election
+	ready *readiness
 }
 
 // +kubebuilder:rbac:groups=plumb.dev,resources=configs;targets,verbs=get;list;watch;patch
@@ -51,8 +64,8 @@ type Options struct {
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get,resourceNames=configs.plumb.dev;deviations.plumb.dev;schemas.plumb.dev;targets.plumb.dev
 
-// Run runs the operator until the context ends.
-func Run(ctx context.Context, cfg *rest.Config, o Options) error {
+// operate runs the operator for one term. What it starts, it must be able to start again.
+func operate(ctx context.Context, cfg *rest.Config, o Options) error {
 	mgr, err := newManager(cfg, o)
 	if err != nil {
 		return err
@@ -60,13 +73,17 @@ func Run(ctx context.Context, cfg *rest.Config, o Options) error {
 	k := cluster{Client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("plumb")}
 	var wake waker
 	schemas := newSchemaReconciler(k, o.SchemaRoot, wake.wake)
+	schemas.shard = o.Shard
 	targets := newTargetReconciler(k, o, schemas, dial, wake.wake)
 	defer targets.data.Close()
 	defer schemas.git.stop()
 	if err := watch(ctx, mgr, targets, schemas, &wake); err != nil {
 		return err
 	}
-	return mgr.Start(ctx)
+	if err := mgr.Add(o.ready); err != nil {
+		return err
+	}
+	return runManager(ctx, mgr, targets.data, o)
 }
 
 func newScheme() (*runtime.Scheme, error) {
@@ -86,13 +103,13 @@ func newManager(cfg *rest.Config, o Options) (manager.Manager, error) {
 	if o.MetricsAddress != "" {
 		metrics.BindAddress = o.MetricsAddress
 	}
-	return manager.New(cfg, manager.Options{
+	return manager.New(cfg, o.elect(cfg, manager.Options{
 		Scheme:     scheme,
 		Logger:     logr.FromSlogHandler(o.Log.Handler()).V(1),
 		Metrics:    metrics,
-		Cache:      cache.Options{DefaultTransform: slim},
+		Cache:      o.cacheOptions(),
 		Controller: config.Controller{SkipNameValidation: new(true)},
-	})
+	}))
 }
 
 // slim drops from a cached object what is not needed. The annotations of a

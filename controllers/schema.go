@@ -25,6 +25,7 @@ const sourceRetry = 30 * time.Second
 // A schemaReconciler compiles Schemas, and keeps the results for the Targets.
 type schemaReconciler struct {
 	cluster
+	shard string // a named one leaves the status to the default shard
 	root  string
 	wake  func(target client.ObjectKey)
 	cache schemastore.Cache
@@ -71,7 +72,7 @@ func (r *schemaReconciler) put(ctx context.Context, key client.ObjectKey, l *loa
 
 func (r *schemaReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	var s v1alpha1.Schema
-	if found, err := find(ctx, r, req.NamespacedName, &s); !found {
+	if found, err := find(ctx, r, req.NamespacedName, &s); !found || !r.needed(ctx, req.NamespacedName) {
 		if err == nil {
 			r.git.keep(req.NamespacedName, nil)
 			r.put(ctx, req.NamespacedName, nil)
@@ -97,6 +98,9 @@ func (r *schemaReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	var result reconcile.Result
 	if l.state.kind == retrying {
 		result.RequeueAfter = sourceRetry
+	}
+	if r.shard != "" {
+		return result, nil
 	}
 	return finish(result, setStatus(ctx, r.cluster, &s, &s.Status, schemaStatus(&s, l)))
 }

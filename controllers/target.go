@@ -24,6 +24,7 @@ import (
 type targetReconciler struct {
 	cluster
 	revertive bool
+	shard     shard
 	schemas   *schemaReconciler
 	data      *dataserver.Server
 	audit     *auditor
@@ -34,7 +35,7 @@ type targetReconciler struct {
 
 func newTargetReconciler(k cluster, o Options, schemas *schemaReconciler, dial targets.Dialer, wake func(client.ObjectKey)) *targetReconciler {
 	r := &targetReconciler{
-		cluster: k, revertive: o.Revertive, schemas: schemas,
+		cluster: k, revertive: o.Revertive, schemas: schemas, shard: newShard(k.live, o),
 		audit: newAuditor(k, o.Audit), notes: map[client.ObjectKey]*notes{},
 	}
 	r.data = dataserver.New(dataserver.Options{
@@ -43,6 +44,7 @@ func newTargetReconciler(k cluster, o Options, schemas *schemaReconciler, dial t
 		Store:    func(id dataserver.ID) ledger.Store { return ledgerStore{k, client.ObjectKey(id)} },
 		Reported: func(id dataserver.ID) { wake(client.ObjectKey(id)) },
 		Wrote:    r.audit.wrote,
+		Permit:   o.permit(),
 		Log:      o.Log,
 	})
 	return r
@@ -68,9 +70,18 @@ type pass struct {
 }
 
 func (r *targetReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	p, err := r.gather(ctx, req.NamespacedName)
-	if err != nil {
+	t := &v1alpha1.Target{}
+	if found, err := find(ctx, r, req.NamespacedName, t); err != nil {
 		return reconcile.Result{}, err
+	} else if !found {
+		t = nil
+	}
+	if serve, again, err := r.route(ctx, req.NamespacedName, t); !serve {
+		return finish(reconcile.Result{RequeueAfter: again}, err)
+	}
+	p, err := r.gather(ctx, req.NamespacedName, t)
+	if err != nil {
+		return finish(reconcile.Result{}, err)
 	}
 	switch doom, err := p.doom(ctx); {
 	case err != nil:
@@ -119,19 +130,15 @@ func isBehind(err error) bool {
 	return errors.Is(err, errBehind) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
 }
 
-func (r *targetReconciler) gather(ctx context.Context, key client.ObjectKey) (*pass, error) {
-	p := &pass{targetReconciler: r, key: key, target: &v1alpha1.Target{}, deviations: map[string]*v1alpha1.Deviation{}}
+func (r *targetReconciler) gather(ctx context.Context, key client.ObjectKey, t *v1alpha1.Target) (*pass, error) {
+	p := &pass{targetReconciler: r, key: key, target: t, deviations: map[string]*v1alpha1.Deviation{}}
 	var (
 		configs    v1alpha1.ConfigList
 		deviations v1alpha1.DeviationList
 	)
 	own := []client.ListOption{client.InNamespace(key.Namespace), client.MatchingFields{byTarget: key.Name}}
-	found, err := find(ctx, r, key, p.target)
-	if err := errors.Join(err, r.List(ctx, &configs, own...), r.List(ctx, &deviations, own...)); err != nil {
+	if err := errors.Join(r.List(ctx, &configs, own...), r.List(ctx, &deviations, own...)); err != nil {
 		return nil, err
-	}
-	if !found {
-		p.target = nil
 	}
 	for i := range configs.Items {
 		p.configs = append(p.configs, &configs.Items[i])
@@ -141,7 +148,7 @@ func (r *targetReconciler) gather(ctx context.Context, key client.ObjectKey) (*p
 		p.deviations[d.Name] = &deviations.Items[i]
 	}
 	p.notes = r.notesOn(key, p.target)
-	return p, nil
+	return p, p.fill(ctx)
 }
 
 func (p *pass) config(name string) *v1alpha1.Config {

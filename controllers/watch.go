@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -84,6 +85,8 @@ func watch(ctx context.Context, mgr manager.Manager, targets *targetReconciler, 
 			Complete(targets),
 		builder.ControllerManagedBy(mgr).
 			For(&v1alpha1.Schema{}).
+			Watches(&v1alpha1.Target{}, handler.EnqueueRequestsFromMapFunc(schemas.neededBy), builder.WithPredicates(
+				predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.LabelChangedPredicate{}))).
 			WatchesMetadata(&corev1.ConfigMap{}, handler.EnqueueRequestsFromMapFunc(schemas.schemasBy(byConfigMap))).
 			WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(schemas.schemasBy(bySecret))).
 			WatchesRawSource(source.Func(func(_ context.Context, q queue) error {

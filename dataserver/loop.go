@@ -26,6 +26,7 @@ type loop struct {
 	checker checker
 	report  atomic.Pointer[Report]
 	cancel  context.CancelFunc
+	shift   shift
 	done    chan struct{}
 
 	// The rest belongs to the loop's goroutine.
@@ -44,7 +45,7 @@ type loop struct {
 func newLoop(id ID, opts Options, hashing chan struct{}, cancel context.CancelFunc) *loop {
 	return &loop{
 		id: id, opts: opts, log: opts.Log.With("target", id.String()),
-		inbox: inbox{signal: make(chan struct{}, 1)}, cancel: cancel, done: make(chan struct{}),
+		inbox: inbox{signal: make(chan struct{}, 1)}, cancel: cancel, shift: shift{cancel: cancel}, done: make(chan struct{}),
 		store: opts.Store(id), history: deviation.NewHistory(),
 		checker: checker{slots: hashing, signal: make(chan struct{}, 1)},
 	}

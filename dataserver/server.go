@@ -4,7 +4,7 @@
 // for it, one at a time. So a slow or dead device stalls its own loop and
 // nothing else. It holds soft state only: what must survive is in the ledger.
 // The package knows nothing of Kubernetes. A Server is safe for concurrent
-// use, and only its Stop and Close block.
+// use, and only its Stop, Drain and Close block.
 package dataserver
 
 import (
@@ -35,6 +35,9 @@ type Options struct {
 
 	// Wrote is called when a device has taken a transaction.
 	Wrote func(ID, []deviation.Edit)
+
+	// Permit, if set, is asked right before anything is sent to a device.
+	Permit targets.Permit
 
 	Log *slog.Logger
 }
@@ -68,7 +71,7 @@ func (s *Server) Set(id ID, in *Input) {
 	if s.closed {
 		return
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(targets.WithPermit(context.Background(), s.opts.Permit))
 	l := newLoop(id, s.opts, s.hashing, cancel)
 	l.inbox.put(in)
 	s.loops[id] = l

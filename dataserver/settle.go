@@ -13,6 +13,10 @@ import (
 
 // settle decides and writes until nothing is left to do, and then reports.
 func (c *connection) settle() error {
+	if !c.shift.begin() {
+		return context.Canceled
+	}
+	defer c.shift.rest()
 	for {
 		if err := c.takeInput(); err != nil {
 			return err

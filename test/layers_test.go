@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/lab", "internal/demo", "internal/dashboard", "internal/controlplane"},
 	{"controllers", "internal/offline"},
 	{"internal/health", "internal/request"},
-	{"internal/manifest", "internal/schemastore/..."},
+	{"internal/manifest", "internal/lease", "internal/schemastore/..."},
 	{"apis/...", "config"},
 	{"internal/fleet/..."},
 	{"dataserver", "dataserver/api"},

@@ -6,6 +6,9 @@ const (
 	// Configs that do not set their own.
 	LabelRevertive = "plumb.dev/revertive"
 
+	// LabelShard on a Target names the shard that serves it. Without it, the default shard does.
+	LabelShard = "plumb.dev/shard"
+
 	// LabelTarget names the Target of a Deviation or a ledger. It stands in
 	// for an owner reference, so that garbage collection never deletes them.
 	LabelTarget = "plumb.dev/target"
@@ -123,6 +126,7 @@ const (
 	ReasonInvalidLabel      = "InvalidLabel"
 	ReasonInvalidPath       = "InvalidPath"
 	ReasonInvalidHold       = "InvalidHold"
+	ReasonShardNotRunning   = "ShardNotRunning"
 	ReasonHeld              = "Held"
 
 	ReasonApplied          = "Applied"

@@ -249,6 +249,13 @@ type TargetStatus struct {
 	// +optional
 	DataServerKey string `json:"dataServerKey,omitempty"`
 
+	// The Lease, as namespace/name, of the shard that serves the Target. No other
+	// shard takes it up until this is cleared or that Lease has run out.
+	// +kubebuilder:validation:MaxLength=320
+	// +kubebuilder:validation:Pattern=`^[a-z0-9][-a-z0-9]*/[a-z0-9][-.a-z0-9]*$`
+	// +optional
+	Lease string `json:"lease,omitempty"`
+
 	// The profile in use.
 	// +optional
 	Profile Profile `json:"profile,omitempty"`

@@ -379,6 +379,13 @@ spec:
                 description: The last value of the annotation plumb.dev/reconcile
                   that was acted on.
                 type: string
+              lease:
+                description: |-
+                  The Lease, as namespace/name, of the shard that serves the Target. No other
+                  shard takes it up until this is cleared or that Lease has run out.
+                maxLength: 320
+                pattern: ^[a-z0-9][-a-z0-9]*/[a-z0-9][-.a-z0-9]*$
+                type: string
               ledgerSequence:
                 description: How often the ledger has been written. A ledger that
                   is behind this was lost.

@@ -8,9 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/config"
 	"github.com/plumb-net/plumb/controllers"
 	"github.com/plumb-net/plumb/internal/controlplane"
@@ -30,8 +28,11 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the operator",
-		Long: `Run the operator, for all namespaces, until it is interrupted. It logs to stderr.
+		Long: `Run the operator until it is interrupted. It logs to stderr.
 The audit log, one line of JSON for each write and acceptance, goes to stdout.
+
+On a cluster, the replicas of a shard elect a leader with a Lease in the
+namespace of their pod, or of the kubeconfig's context. The others stand by.
 
 It finds its cluster as kubectl does, or else uses the one that it runs in. With
 --standalone it needs none: it brings its own control plane, keeps every object
@@ -56,6 +57,7 @@ in the folder --dir, and writes a kubeconfig there.`,
 		},
 	}
 	f.kube.addClusterFlags(cmd)
+	f.addReplicaFlags(cmd)
 	cmd.Flags().BoolVar(&f.operator.Revertive, "revertive", true, revertiveUsage)
 	cmd.Flags().StringVar(&f.operator.SchemaRoot, "schema-root", "", "`folder` that holds the directory sources of Schemas")
 	cmd.Flags().StringVar(&f.operator.MetricsAddress, "metrics-address", "", "`address`, such as 127.0.0.1:8080, to serve Prometheus metrics on")
@@ -76,7 +78,7 @@ func (f *serveFlags) check(cmd *cobra.Command) error {
 			return fmt.Errorf("--schema-root %q is not a folder", root)
 		}
 	}
-	return nil
+	return f.checkReplica(cmd)
 }
 
 func (f *serveFlags) onCluster(cmd *cobra.Command) error {
@@ -88,15 +90,9 @@ func (f *serveFlags) onCluster(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []string{"Config", "Deviation", "Schema", "Target"} {
-		_, err := c.mapper.RESTMapping(v1alpha1.GroupVersion.WithKind(kind).GroupKind(), v1alpha1.GroupVersion.Version)
-		if meta.IsNoMatchError(err) {
-			return fmt.Errorf("the cluster at %s lacks the CRD for %s of %v; apply the CRDs in config/crd of plumb's repository, or use --standalone",
-				api.Host, kind, v1alpha1.GroupVersion)
-		}
-		if err != nil {
-			return connectionError(api.Host, err)
-		}
+	f.operator.Election.Namespace = c.namespace
+	if err := controllers.Preflight(cmd.Context(), api, f.operator); err != nil {
+		return err
 	}
 	f.operator.Log.Info("serving", "cluster", api.Host, "revertive", f.operator.Revertive)
 	return controllers.Run(cmd.Context(), api, f.operator)

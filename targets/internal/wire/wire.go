@@ -14,17 +14,22 @@ import (
 	"syscall"
 	"time"
 	"unicode"
+
+	"github.com/plumb-net/plumb/targets"
 )
 
 // keepAlive finds a peer that vanished within 45 seconds.
 var keepAlive = net.KeepAliveConfig{Enable: true, Idle: 15 * time.Second, Interval: 10 * time.Second, Count: 3}
 
-// Dial opens a TCP connection, directly and with keepalives.
+// Dial opens a TCP connection, directly and with keepalives. It heeds the context's Permit.
 func Dial(ctx context.Context, address string) (net.Conn, error) {
 	dialer := net.Dialer{KeepAliveConfig: keepAlive}
 	conn, err := dialer.DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, CannotConnect(address, Cause(err), ctx.Err())
+	}
+	if permit := targets.PermitOf(ctx); permit != nil {
+		return permitted{conn, permit}, nil
 	}
 	return conn, nil
 }

@@ -100,7 +100,7 @@ func (p pool) site(t testing.TB, work string) e2e.Site {
 	kubeconfig := filepath.Join(work, "kubeconfig")
 	must(t, clientcmd.WriteToFile(*config, kubeconfig))
 	return e2e.Site{
-		Operator: []string{"serve", "--kubeconfig", c.operator}, Started: "msg=serving",
+		Operator: []string{"serve", "--kubeconfig", c.operator, "--leader-elect=false"}, Started: "msg=serving",
 		Kubeconfig: kubeconfig, Kubectl: c.kubectl,
 		Audit: filepath.Join(work, "audit.log"), PrintsAudit: true,
 		Env: map[string]string{"NAMESPACE": namespace, "CRDS": c.crds, "KUBECACHEDIR": c.cache},
