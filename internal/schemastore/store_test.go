@@ -91,6 +91,7 @@ func TestADirectoryCannotLeaveItsRoot(t *testing.T) {
 	for link, target := range map[string]string{
 		"mounted/..data": "..2026", "mounted/a.yang": "..data/a.yang", "linked/to": "../plain", "linked/stale": "gone",
 		"out": "../outside", "leak/o.yang": "../../outside/o.yang", "loop/again": ".", "dangling/a.yang": "gone",
+		"absolute/o.yang": filepath.Join(base, "outside/o.yang"), "chain/next": "../out", "probe/a.yang": "../../absent",
 	} {
 		must(os.MkdirAll(filepath.Join(root, filepath.Dir(link)), 0o700))
 		must(os.Symlink(target, filepath.Join(root, link)))
@@ -99,6 +100,8 @@ func TestADirectoryCannotLeaveItsRoot(t *testing.T) {
 		"plain/": "a.yang", filepath.Join(root, "plain"): "a.yang", "mounted": "a.yang", "linked": "to/a.yang",
 		"../outside": "error: outside the schema root", filepath.Join(base, "outside"): "error: outside the schema root",
 		"out": "error: escapes", "leak": "error: escapes", "loop": "error: symbolic link", "dangling": "error: a.yang: following",
+		"absolute": "error: escapes", "chain": "error: escapes", "plain/../../outside": "error: outside the schema root",
+		root + "-sibling": "error: outside the schema root", "out/absent": "error: escapes", "probe": "error: escapes",
 		"gone": `error: directory "gone"`, "plain/a.yang": "error: is a file",
 	} {
 		expect(t, outcome(ReadDir(root, dir, nil, nil)), want)

@@ -54,6 +54,8 @@ func parseURL(url string) (*transport.Endpoint, error) {
 		return nil, errors.New("the url must look like https://host/path, http://host/path, ssh://user@host/path or user@host:path")
 	case mayHoldCredentials(e):
 		return nil, errors.New("the url must hold no login or query; put credentials in a Secret, and name it in secretRef")
+	case strings.HasPrefix(e.Path, "-"): // git-upload-pack would take it for an option.
+		return nil, errors.New("the url's path must not start with a dash")
 	}
 	return e, nil
 }
@@ -91,13 +93,34 @@ func dial(ctx context.Context, r Remote, m *meter) (session, error) {
 		auth = &githttp.BasicAuth{Username: r.Login.username(), Password: r.Login.Password}
 	}
 	e.Path = strings.TrimSuffix(e.Path, "/")
-	return githttp.NewClient(&http.Client{Transport: meteredTransport{base, m}}).NewUploadPackSession(e, auth)
+	return githttp.NewClient(&http.Client{Transport: meteredTransport{base, m}, CheckRedirect: checkRedirect}).NewUploadPackSession(e, auth)
 }
+
+// checkRedirect lets a server move a repository, or move to HTTPS, and no more.
+// Otherwise it could have the operator ask anything of any address in its reach.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	from, to := via[0].URL, next.URL
+	switch {
+	case !strings.EqualFold(to.Host, from.Host):
+		return redirectError(fmt.Sprintf("another server, %q; if that is the right one, put it in the url", to.Host))
+	case !strings.HasSuffix(to.Path, "/info/refs") || to.RawQuery != from.RawQuery:
+		return redirectError("a page that is no repository; check the url and the login")
+	}
+	return nil
+}
+
+// A redirectError says where a server wanted plumb to go.
+type redirectError string
+
+func (e redirectError) Error() string { return "the server redirects to " + string(e) }
 
 // explain says what to do, and leaves out the page that an HTTP server sent along.
 func explain(err error) error {
 	if wrapped, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
 		err = wrapped.Err
+	}
+	if redirect, ok := errors.AsType[redirectError](err); ok {
+		return redirect // Without the URL, whose query may hold a token.
 	}
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
 		return errors.New("the server's certificate is signed by an unknown authority; put that in ca.crt of the Secret that secretRef names")

@@ -163,6 +163,7 @@ func TestOnlyRemoteURLsWithoutCredentialsPass(t *testing.T) {
 	for want, urls := range map[string][]string{
 		"local path": {"/srv/models.git", "file:///srv/models.git", "FILE:///srv", "../models", "models", "file://localhost/srv"},
 		"look like":  {"git://host/a", "ftp://host/a", "https:///a", "https://u:hunter2@host:port/a"},
+		"a dash":     {"git@host:--help"},
 		"no login": {
 			"https://u:hunter2@host/a", "https://hunter2@host/a", "http://host/a?token=hunter2", "ssh://u:hunter2@host/a",
 			"https://u:12/hunter2@host/a", "u:hunter2@host:a",
