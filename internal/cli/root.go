@@ -77,6 +77,7 @@ Exit status: 0 fine, 1 differences or something absent, 2 could not do the job.`
 	root.AddCommand(
 		newApplyCommand(),
 		newApproveCommand(),
+		newBackupCommand(),
 		newDeleteCommand(),
 		newDiffCommand(),
 		newGetCommand(),
@@ -86,9 +87,11 @@ Exit status: 0 fine, 1 differences or something absent, 2 could not do the job.`
 		newPlanCommand(),
 		newRejectCommand(),
 		newReprovisionCommand(),
+		newRestoreCommand(),
 		newServeCommand(),
 		newSimCommand(),
 		newValidateCommand(),
+		newVersionCommand(),
 	)
 	return root
 }

@@ -69,8 +69,9 @@ func newAPIServer(l net.Listener, db *etcd, st state) (*server.GenericAPIServer,
 	guard := &namespaceGuard{}
 	c.AdmissionControl = guard
 
-	storage := options.NewEtcdOptions(storagebackend.NewDefaultConfig("/registry", apiserver.Codecs.LegacyCodec(apiextensionsv1.SchemeGroupVersion)))
+	storage := options.NewEtcdOptions(storagebackend.NewDefaultConfig(keyPrefix, apiserver.Codecs.LegacyCodec(apiextensionsv1.SchemeGroupVersion)))
 	storage.StorageConfig.Transport = db.transport()
+	storage.StorageConfig.CompactionInterval = db.history
 	storage.StorageConfig.CountMetricPollPeriod = 0
 	storage.StorageConfig.DBMetricPollInterval = 0
 	storage.SkipHealthEndpoints = true
@@ -95,6 +96,7 @@ func newAPIServer(l net.Listener, db *etcd, st state) (*server.GenericAPIServer,
 		return nil, err
 	}
 	installDiscovery(s)
+	s.GenericAPIServer.Handler.NonGoRestfulMux.UnlistedHandle(backupPath, backupHandler(db, st))
 	return s.GenericAPIServer, nil
 }
 
@@ -118,6 +120,7 @@ func genericConfig(l net.Listener, st state) (*server.RecommendedConfig, error) 
 	c.MergedResourceConfig = apiserver.DefaultAPIResourceConfigSource()
 	c.ShutdownWatchTerminationGracePeriod = watchGrace
 	c.EnableProfiling = false
+	c.LongRunningFunc = orBackup(c.LongRunningFunc)
 
 	namer := openapinamer.NewDefinitionNamer(apiserver.Scheme, clientscheme.Scheme)
 	c.OpenAPIConfig = server.DefaultOpenAPIConfig(openAPIDefinitions, namer)

@@ -10,14 +10,16 @@
 //
 // One Server owns its directory, and its methods are safe for concurrent use.
 // It is sized for one operator and a few people at a terminal. A write is on
-// disk before it is acknowledged.
+// disk before it is acknowledged, and one that the disk refuses ends the process.
 package controlplane
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"strconv"
 	"sync"
@@ -39,6 +41,8 @@ type Options struct {
 	// CRDs holds CustomResourceDefinitions, in *.yaml files at any depth. They
 	// are installed or updated, and served, before Start returns.
 	CRDs fs.FS
+
+	upkeep upkeep // set by tests
 }
 
 // Server is a running control plane.
@@ -62,7 +66,7 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 
 	s := &Server{}
 	if err := s.start(ctx, o); err != nil {
-		return nil, fmt.Errorf("control plane in %s: %w", o.Dir, errors.Join(err, s.Close()))
+		return nil, fmt.Errorf("control plane in %s: %w", o.Dir, errors.Join(advise(err), s.Close()))
 	}
 	return s, nil
 }
@@ -83,6 +87,7 @@ func (s *Server) start(ctx context.Context, o Options) error {
 		return err
 	}
 	s.stops = append(s.stops, db.close)
+	s.stops = append(s.stops, cmp.Or(o.upkeep, defaultUpkeep).start(ctx, db))
 
 	listener, err := listen(dir.state.Port)
 	if err != nil {
@@ -112,9 +117,11 @@ func (s *Server) start(ctx context.Context, o Options) error {
 // listen prefers the given port, so that copies of an earlier kubeconfig keep
 // working.
 func listen(port int) (net.Listener, error) {
-	if l, err := net.Listen("tcp", loopbackAddress(port)); err == nil {
-		return l, nil
+	l, err := net.Listen("tcp", loopbackAddress(port))
+	if err == nil || port == 0 {
+		return l, err
 	}
+	slog.Warn("the control plane moves to another port; replace any copy of its kubeconfig", "cause", err)
 	return net.Listen("tcp", loopbackAddress(0))
 }
 

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,7 +27,8 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-// childDir makes the test binary serve that directory until it is killed.
+// childDir makes the test binary serve that directory until its input ends.
+// Each line of input is a limit on the size of its files.
 const childDir = "PLUMB_TEST_CONTROLPLANE_DIR"
 
 var widgets = schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "widgets"}
@@ -37,12 +37,15 @@ func TestMain(m *testing.M) {
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 	if dir := os.Getenv(childDir); dir != "" {
+		_ = limitFileSize(os.Getenv(childLimit)) // It is unset for most.
 		if _, err := Start(context.Background(), Options{Dir: dir, CRDs: os.DirFS("testdata")}); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
 		fmt.Println("ready")
-		_, _ = os.Stdin.Read(make([]byte, 1))
+		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+			fmt.Println(limitFileSize(lines.Text()))
+		}
 		return
 	}
 	os.Exit(m.Run())
@@ -89,20 +92,10 @@ func newWidget(name string, spec map[string]any) *unstructured.Unstructured {
 
 func TestAcknowledgedWritesSurviveAKill(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "with spaces", strings.Repeat("long", 40))
-	child := exec.CommandContext(t.Context(), os.Args[0])
-	child.Env = append(os.Environ(), childDir+"="+dir)
-	var stderr bytes.Buffer
-	child.Stderr = &stderr
-	_, err := child.StdinPipe()
-	check(t, err)
-	stdout, err := child.StdoutPipe()
-	check(t, err)
-	check(t, child.Start())
-	if !bufio.NewScanner(stdout).Scan() {
-		t.Fatalf("the server did not start: %v: %s", child.Wait(), &stderr)
-	}
+	child := startChild(t, dir, "")
+	child.says("ready")
 
-	_, err = Start(t.Context(), Options{Dir: dir})
+	_, err := Start(t.Context(), Options{Dir: dir})
 	wantError(t, err, "another plumb is using this directory")
 
 	const password = "correct horse battery staple"
@@ -116,8 +109,8 @@ func TestAcknowledgedWritesSurviveAKill(t *testing.T) {
 	check(t, err)
 	check(t, child.Process.Kill())
 	wantError(t, child.Wait(), "killed")
-	if stderr.Len() > 0 {
-		t.Errorf("the server wrote to stderr, past klog:\n%s", &stderr)
+	if child.stderr.Len() > 0 {
+		t.Errorf("the server wrote to stderr, past klog:\n%s", &child.stderr)
 	}
 
 	start(t, dir)
@@ -219,7 +212,7 @@ func TestNoTokenMeansNoAccess(t *testing.T) {
 	for _, token := range []string{"", "wrong"} {
 		config.BearerToken = token
 		client := kubernetes.NewForConfigOrDie(config).RESTClient()
-		for _, path := range []string{"/api/v1/secrets", "/apis", "/apis/example.com/v1/widgets", "/version", "/metrics"} {
+		for _, path := range []string{"/api/v1/secrets", "/apis", "/apis/example.com/v1/widgets", "/version", "/metrics", backupPath} {
 			if err := client.Get().AbsPath(path).Do(t.Context()).Error(); !apierrors.IsUnauthorized(err) {
 				t.Errorf("GET %s with token %q: got %v, want Unauthorized", path, token, err)
 			}

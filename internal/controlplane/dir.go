@@ -31,14 +31,13 @@ func openDir(root string) (*stateDir, error) {
 		return nil, err
 	}
 	d := &stateDir{root: root}
-	if err := os.MkdirAll(d.path(""), 0o700); err != nil {
+	if fileutil.Exist(filepath.Join(root, stagingFolder)) {
+		return nil, errRestoring
+	}
+	if err := makePrivate(d.path("")); err != nil {
 		return nil, err
 	}
-	d.lock, err = fileutil.TryLockFile(d.path("lock"), os.O_WRONLY|os.O_CREATE, 0o600)
-	if errors.Is(err, fileutil.ErrLocked) {
-		return nil, errors.New("another plumb is using this directory; stop it, or choose another directory")
-	}
-	if err != nil {
+	if err := d.takeLock(); err != nil {
 		return nil, err
 	}
 	if err := d.load(); err != nil {
@@ -47,22 +46,55 @@ func openDir(root string) (*stateDir, error) {
 	return d, nil
 }
 
+// makePrivate makes a folder that only this user can enter. A copy of one
+// often comes with wider modes.
+func makePrivate(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	// Root would leave files behind that the owner's plumb cannot open.
+	if owner := ownerOf(info); owner != os.Geteuid() {
+		return fmt.Errorf("%s belongs to user %d; run plumb as that user, or change the owner of all that is in it", dir, owner)
+	}
+	return os.Chmod(dir, 0o700)
+}
+
+var errInUse = errors.New("another plumb is using this directory; stop it, or choose another directory")
+
+func (d *stateDir) takeLock() (err error) {
+	d.lock, err = fileutil.TryLockFile(d.path("lock"), os.O_WRONLY|os.O_CREATE, 0o600)
+	if errors.Is(err, fileutil.ErrLocked) {
+		return errInUse
+	}
+	return err
+}
+
 func (d *stateDir) close() error { return d.lock.Close() }
 
 func (d *stateDir) path(name string) string { return filepath.Join(d.root, "controlplane", name) }
 func (d *stateDir) statePath() string       { return d.path("state.json") }
 func (d *stateDir) etcdPath() string        { return d.path("etcd") }
 
-func (d *stateDir) load() error {
+func (d *stateDir) read() error {
 	data, err := os.ReadFile(d.statePath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return d.create()
-	}
 	if err != nil {
 		return err
 	}
 	if d.state, err = parseState(data); err != nil {
 		return fmt.Errorf("%s: %w", d.statePath(), err)
+	}
+	return nil
+}
+
+func (d *stateDir) load() error {
+	if err := d.read(); errors.Is(err, fs.ErrNotExist) {
+		return d.create()
+	} else if err != nil {
+		return err
 	}
 	if d.state.Port == 0 {
 		// The first start was cut short. etcd cannot resume a bootstrap, and
@@ -126,7 +158,12 @@ func (d *stateDir) writeFile(path string, data []byte) error {
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), path); err != nil {
+	return moveIn(f.Name(), path)
+}
+
+// moveIn renames a file or folder, and returns once that is on disk.
+func moveIn(from, path string) error {
+	if err := os.Rename(from, path); err != nil {
 		return err
 	}
 	parent, err := fileutil.OpenDir(filepath.Dir(path))

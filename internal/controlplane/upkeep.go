@@ -1,0 +1,73 @@
+package controlplane
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"k8s.io/klog/v2"
+)
+
+// quota is the size of the database beyond which etcd stores no more.
+const quota = 2 << 30
+
+// upkeep keeps the database from growing with its age. The API server drops old
+// revisions, which frees pages inside the file, and tidy gives those back.
+type upkeep struct {
+	every time.Duration
+	slack int64 // free bytes that are not worth a rewrite
+}
+
+var defaultUpkeep = upkeep{every: 5 * time.Minute, slack: 32 << 20}
+
+// start tidies once before it returns, since a database that is over its quota
+// would refuse the writes of a start.
+func (u upkeep) start(starting context.Context, db *etcd) (stop func() error) {
+	db.history = u.every
+	tidy := func(ctx context.Context) {
+		if err := u.tidy(ctx, db); err != nil && ctx.Err() == nil {
+			klog.Errorf("tidying the database: %v", err)
+		}
+	}
+	tidy(starting)
+	running, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for {
+			select {
+			case <-time.After(u.every):
+				tidy(running)
+			case <-running.Done():
+				return
+			}
+		}
+	}()
+	return func() error {
+		cancel()
+		<-done
+		return nil
+	}
+}
+
+func (u upkeep) tidy(ctx context.Context, db *etcd) error {
+	server := db.member.Server
+	file, alarms := server.Backend(), server.Alarms()
+	// Requests wait while the file is rewritten, so that is left until it halves.
+	if free := file.Size() - file.SizeInUse(); free > u.slack && (free > file.SizeInUse() || len(alarms) > 0) {
+		if err := server.Defragment(); err != nil {
+			return fmt.Errorf("%w; it needs %d MiB of free disk, and is tried again", err, file.SizeInUse()>>20+1)
+		}
+	}
+	if file.Size() >= quota {
+		return fmt.Errorf("it has reached its limit of %d GiB, and stores no change; delete objects that you do not need", quota>>30)
+	}
+	// Once over its quota, etcd refuses writes until it is told otherwise.
+	for _, alarm := range alarms {
+		if _, err := db.client.AlarmDisarm(ctx, (*clientv3.AlarmMember)(alarm)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
