@@ -8,10 +8,32 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # More flags for go test, such as TESTFLAGS='-v -run Drift'.
 TESTFLAGS ?=
 
+# What make dist and make image build, and where.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+IMAGE ?= plumb:dev
+IMAGE_ARCH ?= $(shell go env GOARCH)
+DIST ?= dist
+
+.PHONY: programs dist image
 .PHONY: build test test-interop demo bench generate lint tools help
 
 build: ## Build bin/plumb
 	go build -o bin/plumb ./cmd/plumb
+
+programs:
+	for p in $(PLATFORMS); do \
+		GOOS=$${p%/*} GOARCH=$${p#*/} go build -o "$(DIST)/$${p%/*}_$${p#*/}/plumb" \
+			-ldflags '-s -w -X github.com/plumb-net/plumb/internal/cli.releaseVersion=$(VERSION)' ./cmd/plumb || exit; \
+	done
+
+dist: programs ## Pack an archive for each of $PLATFORMS into dist/, with checksums
+	hack/dist.sh "$(DIST)" "$(VERSION)" $(PLATFORMS)
+
+image: ## Write the container image $IMAGE to dist/plumb-image.tar; with PUSH=1, push it too
+	$(MAKE) --no-print-directory programs PLATFORMS=linux/$(IMAGE_ARCH)
+	go run ./hack/image -program "$(DIST)/linux_$(IMAGE_ARCH)/plumb" -tag "$(IMAGE)" -version "$(VERSION)" \
+		-o "$(DIST)/plumb-image.tar" -push=$(or $(PUSH),0)
 
 test: ## Run the tests that need only Go
 	go test $(TESTFLAGS) ./...

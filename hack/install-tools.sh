@@ -22,6 +22,7 @@ debian=(
 	openssh-server
 	prometheus
 	python3-ncclient
+	systemd
 )
 
 install_debian() {
