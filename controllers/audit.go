@@ -18,6 +18,7 @@ import (
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/live"
 )
 
 var reverts = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
@@ -40,6 +41,7 @@ var eventReasons = map[deviation.Cause]struct{ reason, verb string }{
 // Events and metrics. It is safe for concurrent use.
 type auditor struct {
 	cluster
+	journal live.Journal
 
 	mu  sync.Mutex
 	out io.Writer // may be nil
@@ -69,10 +71,10 @@ func newAuditor(k cluster, out io.Writer) *auditor {
 }
 
 func (a *auditor) log(id dataserver.ID, l auditLine) {
-	if a.out == nil {
+	l.Time, l.Namespace, l.Target = time.Now().UTC(), id.Namespace, id.Name
+	if a.journal.Add(id, l.record()); a.out == nil {
 		return
 	}
-	l.Time, l.Namespace, l.Target = time.Now().UTC(), id.Namespace, id.Name
 	line, err := json.Marshal(l)
 	if err == nil {
 		a.mu.Lock()

@@ -22,6 +22,7 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/lease"
+	"github.com/plumb-net/plumb/internal/live"
 )
 
 // Options are the operator's settings.
@@ -44,6 +45,9 @@ type Options struct {
 
 	// HealthAddress is where the probes are served. If empty, they are not.
 	HealthAddress string
+
+	// API says where and to whom the data server's gRPC API is served.
+	API live.Options
 
 	Log *slog.Logger
 
@@ -77,6 +81,10 @@ func operate(ctx context.Context, cfg *rest.Config, o Options) error {
 	targets := newTargetReconciler(k, o, schemas, dial, wake.wake)
 	defer targets.data.Close()
 	defer schemas.git.stop()
+	if err := targets.serveAPI(cfg, o); err != nil {
+		return err
+	}
+	defer targets.api.Close()
 	if err := watch(ctx, mgr, targets, schemas, &wake); err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/internal/ledger"
+	"github.com/plumb-net/plumb/internal/live"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/targets"
 	"github.com/plumb-net/plumb/targets/netconf"
@@ -28,6 +29,7 @@ type targetReconciler struct {
 	schemas   *schemaReconciler
 	data      *dataserver.Server
 	audit     *auditor
+	api       *live.Server // nil until it is served
 
 	mu    sync.Mutex
 	notes map[client.ObjectKey]*notes
@@ -42,7 +44,7 @@ func newTargetReconciler(k cluster, o Options, schemas *schemaReconciler, dial t
 		Dial:     dial,
 		Download: netconf.NewLibrary().Download,
 		Store:    func(id dataserver.ID) ledger.Store { return ledgerStore{k, client.ObjectKey(id)} },
-		Reported: func(id dataserver.ID) { wake(client.ObjectKey(id)) },
+		Reported: func(id dataserver.ID) { r.audit.journal.Changed(id); wake(client.ObjectKey(id)) },
 		Wrote:    r.audit.wrote,
 		Permit:   o.permit(),
 		Log:      o.Log,

@@ -55,6 +55,9 @@ func (p *pass) reportTarget(ctx context.Context) error {
 	if p.refreshed() && (p.obstacle() != nil || p.plan() != nil) {
 		status.LastHandledReconcile = t.Annotations[v1alpha1.AnnotationReconcile]
 	}
+	if p.api != nil {
+		status.DataServer, status.DataServerKey = p.api.Address, p.api.Key
+	}
 	describeMode(t, &status.Status)
 	if p.input != nil {
 		setFlag(&status.Status, v1alpha1.ConditionSkipIgnored, len(p.badSkip) > 0, v1alpha1.ReasonInvalidPath, deviation.Describe(p.badSkip))

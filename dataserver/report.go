@@ -43,6 +43,7 @@ type Report struct {
 	// Unsaved is why the last write is not in the startup config, or nil.
 	Unsaved error
 
+	Ledger         *ledger.State // nil if the device has none
 	Key            ledger.Key
 	LedgerSequence int64
 	LedgerRebuilt  bool

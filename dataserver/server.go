@@ -10,7 +10,9 @@ package dataserver
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/plumb-net/plumb/deviation"
@@ -86,6 +88,13 @@ func (s *Server) Report(id ID) *Report {
 		return l.report.Load()
 	}
 	return nil
+}
+
+// IDs returns the devices that have a loop, in no order.
+func (s *Server) IDs() []ID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Keys(s.loops))
 }
 
 // Stop ends a device's loop, and returns once it can write no more. A write

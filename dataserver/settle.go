@@ -93,7 +93,7 @@ func (c *connection) conclude(plan *deviation.Plan) error {
 	c.publish(&Report{
 		Input: c.in, Plan: plan, Running: c.mirror.running, Unknown: c.mirror.unknown,
 		Streaming: c.feed != nil, Models: c.session.Models(), Traits: c.session.Traits(), Unsaved: c.startup.err,
-		Key: k.book.Key(), LedgerSequence: k.book.Sequence(), LedgerRebuilt: k.State != nil && k.State.Rebuilt,
+		Ledger: k.State, Key: k.book.Key(), LedgerSequence: k.book.Sequence(), LedgerRebuilt: k.State != nil && k.State.Rebuilt,
 		Reverted: c.reverted,
 	})
 	return nil

@@ -941,7 +941,8 @@ func (x *BlameResponse) GetOmitted() int32 {
 	return 0
 }
 
-// A Leaf is a leaf or leaf-list, and its owner.
+// A Leaf is a leaf or leaf-list, and its owner. Keys are none. A list entry counts
+// as one if it has nothing but keys, or if a key is a secret.
 type Leaf struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
@@ -1035,7 +1036,7 @@ type HistoryRequest struct {
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// Empty for every Target of the namespace that this server serves.
 	Target string `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
-	// Return only this many, the newest. The default is all that are kept.
+	// Return only this many, the newest. The default, and the highest, is 10,000.
 	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -14,6 +14,7 @@ import (
 
 	"github.com/plumb-net/plumb/controllers"
 	"github.com/plumb-net/plumb/internal/lab"
+	"github.com/plumb-net/plumb/internal/live"
 	"github.com/plumb-net/plumb/internal/sim"
 )
 
@@ -97,7 +98,7 @@ func runLab(cmd *cobra.Command, o lab.Options) error {
 	o.Notes = cmd.ErrOrStderr()
 	o.Operate = func(ctx context.Context, api *rest.Config, revertive bool, schemaRoot string) error {
 		log.Info("serving", "revertive", revertive)
-		return controllers.Run(ctx, api, controllers.Options{Revertive: revertive, SchemaRoot: schemaRoot, Log: log, Audit: audit})
+		return controllers.Run(ctx, api, controllers.Options{Revertive: revertive, SchemaRoot: schemaRoot, API: live.Options{Token: api.BearerToken}, Log: log, Audit: audit})
 	}
 	o.Ready = func(s lab.Summary) { printLabReady(cmd.OutOrStdout(), s) }
 	return lab.Run(cmd.Context(), o)

@@ -27,6 +27,10 @@ type liveFlags struct {
 func (f *liveFlags) addTo(cmd *cobra.Command) {
 	f.kubeFlags.addTo(cmd)
 	cmd.Flags().StringVar(&f.server, "server", "", "`host:port` of the data server, such as a port-forward (default the Target's status.dataServer)")
+	f.addTokenFlag(cmd)
+}
+
+func (f *kubeFlags) addTokenFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.token, "token", "", "bearer `token` to use in place of the kubeconfig's")
 }
 
@@ -83,6 +87,66 @@ func (l *liveSession) dialTarget(ctx context.Context, name string) (*api.Client,
 		return nil, fmt.Errorf("there is no Target %q in namespace %s", name, l.namespace)
 	}
 	return l.dial(t)
+}
+
+// dialNamespace returns a client for each data server that has Targets of a namespace.
+func (l *liveSession) dialNamespace(ctx context.Context, namespace string) ([]*api.Client, error) {
+	targets, err := listAll[v1alpha1.Target](ctx, l.cluster, "targets", namespace, "")
+	if err != nil {
+		return nil, err
+	}
+	if len(targets) == 0 {
+		return nil, fmt.Errorf("there is no Target in namespace %s", namespace)
+	}
+	var clients []*api.Client
+	dialled := map[[2]string]bool{{}: true}
+	for _, t := range targets {
+		if server := [2]string{t.Status.DataServer, t.Status.DataServerKey}; !dialled[server] {
+			c, err := l.dial(t)
+			if err != nil {
+				return nil, err
+			}
+			clients, dialled[server] = append(clients, c), true
+		}
+	}
+	if clients == nil {
+		return nil, fmt.Errorf("no data server serves the Targets of namespace %s yet; is plumb running?", namespace)
+	}
+	return clients, nil
+}
+
+// askTarget puts one question to the data server of a Target.
+func askTarget[T any](cmd *cobra.Command, f *liveFlags, name string, ask func(ctx context.Context, c *api.Client, namespace string) (*T, error)) (*T, error) {
+	l, err := f.open(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer l.close()
+	ctx, cancel := context.WithTimeout(cmd.Context(), requestTimeout)
+	defer cancel()
+	c, err := l.dialTarget(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := ask(ctx, c, l.namespace)
+	return reply, l.explain(err)
+}
+
+// listAll returns the objects of one of plumb's kinds. The empty namespace stands for all.
+func listAll[T any](ctx context.Context, c *cluster, resource, namespace, selector string) ([]*T, error) {
+	kind, err := c.kind(resource + "." + v1alpha1.GroupVersion.Group)
+	if err != nil {
+		return nil, err
+	}
+	request := c.request(http.MethodGet, objectRef{kind: kind, namespace: namespace})
+	if selector != "" {
+		request.Param("labelSelector", selector)
+	}
+	var list struct {
+		Items []*T `json:"items"`
+	}
+	err = decodeAnswer(request.Do(ctx), &list)
+	return list.Items, err
 }
 
 func (l *liveSession) dial(t *v1alpha1.Target) (*api.Client, error) {

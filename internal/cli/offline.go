@@ -55,13 +55,25 @@ func (f *offlineFlags) check(cmd *cobra.Command, needsRunning bool) error {
 	}
 	switch {
 	case lacking != nil:
-		return usageError(cmd, "%s works on files, not on a cluster, and needs %s", cmd.Name(), strings.Join(lacking, ", "))
-	case !slices.Contains(f.formats, f.output):
-		return usageError(cmd, "unknown output format %q; it is one of %s", f.output, strings.Join(f.formats, ", "))
+		return usageError(cmd, "to work on files, %s needs %s", cmd.Name(), strings.Join(lacking, ", "))
+	case slices.ContainsFunc([]string{"kubeconfig", "context", "namespace", "server", "token"}, cmd.Flags().Changed):
+		return usageError(cmd, "with --schema, %s uses no cluster, so it takes no --kubeconfig, --context, -n, --server or --token", cmd.Name())
 	case cmd.Flags().Changed("running") && f.request.Running == "":
 		return usageError(cmd, "--running is empty")
 	}
+	return f.checkOutput(cmd)
+}
+
+func (f *offlineFlags) checkOutput(cmd *cobra.Command) error {
+	if !slices.Contains(f.formats, f.output) {
+		return usageError(cmd, "unknown output format %q; it is one of %s", f.output, strings.Join(f.formats, ", "))
+	}
 	return nil
+}
+
+// onFiles reports whether a command that can also ask a cluster is to work on files alone.
+func onFiles(cmd *cobra.Command) bool {
+	return slices.ContainsFunc([]string{"schema", "include", "exclude", "running"}, cmd.Flags().Changed)
 }
 
 // patience is how long a step may take before a terminal is told of it.

@@ -12,6 +12,7 @@ import (
 	"github.com/plumb-net/plumb/config"
 	"github.com/plumb-net/plumb/controllers"
 	"github.com/plumb-net/plumb/internal/controlplane"
+	"github.com/plumb-net/plumb/internal/live"
 )
 
 const revertiveUsage = "revert drift, where neither Config nor Target says; with =false, accept it"
@@ -61,6 +62,9 @@ in the folder --dir, and writes a kubeconfig there.`,
 	cmd.Flags().BoolVar(&f.operator.Revertive, "revertive", true, revertiveUsage)
 	cmd.Flags().StringVar(&f.operator.SchemaRoot, "schema-root", "", "`folder` that holds the directory sources of Schemas")
 	cmd.Flags().StringVar(&f.operator.MetricsAddress, "metrics-address", "", "`address`, such as 127.0.0.1:8080, to serve Prometheus metrics on")
+	cmd.Flags().StringVar(&f.operator.API.Address, "api-address", live.DefaultAddress, "`address` to serve the gRPC API on; port 0 is a free one")
+	cmd.Flags().StringVar(&f.operator.API.Advertise, "api-advertise", "", "`host`, or host:port, at which clients reach the gRPC API (default where it listens)")
+	cmd.Flags().StringVar(&f.operator.API.CertDir, "api-cert-dir", "", "`folder` with tls.crt and tls.key for the gRPC API (default a self-made certificate)")
 	cmd.Flags().BoolVar(&f.standalone, "standalone", false, "bring a control plane, in place of using a cluster")
 	cmd.Flags().StringVar(&f.dir, "dir", "", "`folder` for the state of --standalone")
 	return cmd
@@ -107,6 +111,7 @@ func (f *serveFlags) alone(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	f.operator.API.Token = api.Config().BearerToken
 	f.operator.Log.Info("serving", "kubeconfig", filepath.Join(dir, "kubeconfig"), "revertive", f.operator.Revertive)
 	return errors.Join(controllers.Run(cmd.Context(), api.Config(), f.operator), api.Close())
 }

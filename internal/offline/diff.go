@@ -77,7 +77,7 @@ func (s *session) compare(d *device, in deviation.Facts) {
 	for _, out := range plan.Outcomes {
 		for _, drift := range out.Accepted {
 			intended, value := drift.Shown()
-			r.Deviations = append(r.Deviations, Deviation{d.label, drift.Config, drift.Text, string(drift.Reason), intended, value, drift.Sensitive})
+			r.Deviations = append(r.Deviations, Deviation{d.label, drift.Config, drift.Text, string(drift.Reason), intended, value, drift.Sensitive, Recorded{}})
 		}
 		s.noteUnverifiable(d, out)
 	}

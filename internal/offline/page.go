@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/plumb-net/plumb/deviation"
 )
@@ -59,13 +60,33 @@ func (r *Report) diffPage() *page {
 	p := &page{summary: count(len(r.Deviations), "deviation") + ", " + count(len(r.Unmanaged), "unmanaged path")}
 	for _, d := range slices.SortedStableFunc(slices.Values(r.Deviations), func(a, b Deviation) int { return cmp.Compare(a.Config, b.Config) }) {
 		s := p.under(fmt.Sprintf("Config %s (- intended, + on the device)", d.Config))
-		s.add(yellow, "  %s %s", d.Reason, d.Path)
+		s.add(yellow, "  %s %s%s", d.Reason, d.Path, d.aside())
 		s.values(d.Intended, d.Value, d.Sensitive)
 	}
 	for _, u := range r.Unmanaged {
 		p.under("Unmanaged").add(uncolored, "  %s", u.Path)
 	}
 	return p
+}
+
+func (r Recorded) aside() string {
+	var parts []string
+	if r.ChangedBy != "" {
+		parts = append(parts, "by "+r.ChangedBy)
+	}
+	if !r.Since.IsZero() {
+		parts = append(parts, "since "+r.Since.Format(time.RFC3339))
+	}
+	if !r.Expires.IsZero() {
+		parts = append(parts, "expires "+r.Expires.Format(time.RFC3339))
+	}
+	if r.Pending != "" {
+		parts = append(parts, "not reverted yet: "+r.Pending)
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 func (r *Report) planPage() *page {

@@ -27,18 +27,27 @@ const (
 )
 
 // Print writes the answer. No text from a file can act on a terminal, or as markup.
-func (r *Report) Print(w io.Writer, format Format) (err error) {
+func (r *Report) Print(w io.Writer, format Format) error {
 	var out []byte
 	switch format {
-	case JSON:
-		out, err = r.json()
-	case YAML:
-		out, err = r.yaml()
+	case JSON, YAML:
+		return PrintData(w, format, r)
 	case Markdown:
 		out = r.markdown()
 	default:
 		out = r.page().text(format == Colored)
 	}
+	_, err := w.Write(out)
+	return err
+}
+
+// PrintData writes data as YAML, or else as JSON. No text in it can act on a terminal.
+func PrintData(w io.Writer, format Format, data any) error {
+	encode := asJSON
+	if format == YAML {
+		encode = asYAML
+	}
+	out, err := encode(data)
 	if err == nil {
 		_, err = w.Write(out)
 	}
@@ -58,17 +67,17 @@ func (r *Report) Remarks() []string {
 	return remarks
 }
 
-func (r *Report) json() ([]byte, error) {
+func asJSON(data any) ([]byte, error) {
 	var out bytes.Buffer
 	e := json.NewEncoder(&out)
 	e.SetEscapeHTML(false)
 	e.SetIndent("", "  ")
-	err := e.Encode(r)
+	err := e.Encode(data)
 	return []byte(printableLines(out.String())), err
 }
 
-func (r *Report) yaml() ([]byte, error) {
-	out, err := r.json()
+func asYAML(data any) ([]byte, error) {
+	out, err := asJSON(data)
 	if err == nil {
 		out, err = yaml.JSONToYAML(out)
 	}

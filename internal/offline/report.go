@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/plumb-net/plumb/internal/manifest"
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -57,6 +58,15 @@ type Deviation struct {
 	Intended  json.RawMessage `json:"intended,omitempty"`
 	Value     json.RawMessage `json:"value,omitempty"`
 	Sensitive bool            `json:"sensitive,omitempty"`
+	Recorded
+}
+
+// Recorded is what only an operator knows of a deviation.
+type Recorded struct {
+	ChangedBy string    `json:"changedBy,omitempty"`
+	Since     time.Time `json:"since,omitzero"`
+	Expires   time.Time `json:"expires,omitzero"`
+	Pending   string    `json:"pending,omitempty"` // why it is not reverted yet
 }
 
 // Unmanaged is config that no Config owns.

@@ -30,6 +30,7 @@ type api struct {
 	watcher   *dynamic.DynamicClient // has no timeout
 	raw       rest.Interface
 	namespace string
+	token     string
 }
 
 func connect(ctx context.Context, kubeconfig string) (*api, error) {
@@ -39,7 +40,7 @@ func connect(ctx context.Context, kubeconfig string) (*api, error) {
 		return nil, err
 	}
 	config.QPS, config.Timeout, config.WarningHandler = -1, patience, rest.NoWarnings{}
-	a := &api{ctx: ctx}
+	a := &api{ctx: ctx, token: config.BearerToken}
 	var errs [4]error
 	a.namespace, _, errs[0] = loader.Namespace()
 	a.client, errs[1] = dynamic.NewForConfig(config)

@@ -47,8 +47,8 @@
 //
 // Every secret in a script holds the word "hush". A script fails if that word, a
 // login's password, or a hash or stored form of either was in any version of an
-// object other than a user's Secret, in a log or the metrics, or in the output
-// of a command other than plumb sim.
+// object other than a user's Secret, in a log or the metrics, in a reply of
+// the data server, or in the output of a command other than plumb sim.
 package e2e
 
 import (

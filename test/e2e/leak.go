@@ -160,6 +160,9 @@ func (s *session) lastLook() error {
 	for _, d := range s.devices {
 		s.witness.askDevice(d)
 	}
+	if err := s.askDataServer(); err != nil {
+		return err
+	}
 	// A watch may be behind.
 	for _, kind := range watchedKinds {
 		objects, err := s.api.list(kind, metav1.ListOptions{})

@@ -134,7 +134,7 @@ func (s *session) start(flags []string) (err error) {
 		return err
 	}
 	if first {
-		return s.addLeaves()
+		return errors.Join(s.addLeaves(), s.watchDataServer())
 	}
 	// A status from before the restart says nothing of this operator.
 	for name := range s.devices {
@@ -142,7 +142,7 @@ func (s *session) start(flags []string) (err error) {
 			return err
 		}
 	}
-	return nil
+	return s.watchDataServer()
 }
 
 func (s *session) launch(flags []string) error {

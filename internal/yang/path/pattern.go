@@ -80,6 +80,24 @@ func (pt Pattern) Matches(p Path) bool {
 	return true
 }
 
+// Passes reports whether p is at or above a place that the pattern names.
+func (pt Pattern) Passes(p Path) bool {
+	if len(p) == 0 || len(p) > len(pt) {
+		return len(p) == 0
+	}
+	if last := len(p) - 1; p[last].Keys == nil {
+		return pt[last].node == p[last].Node && pt[:last].Matches(p)
+	}
+	return pt[:len(p)].Matches(p)
+}
+
+// Sensitive reports whether the pattern gives a key of a list that has a secret for a key.
+func (pt Pattern) Sensitive() bool {
+	return slices.ContainsFunc(pt, func(s patternStep) bool {
+		return len(s.keys) > 0 && slices.ContainsFunc(s.node.Keys(), (*schema.Node).Sensitive)
+	})
+}
+
 // Equal reports whether two patterns are the same.
 func (pt Pattern) Equal(other Pattern) bool {
 	return slices.EqualFunc(pt, other, func(a, b patternStep) bool { return a.node == b.node && maps.Equal(a.keys, b.keys) })

@@ -97,6 +97,8 @@ func (p pool) site(t testing.TB, work string) e2e.Site {
 	config, err := clientcmd.LoadFromFile(c.admin)
 	must(t, err)
 	config.Contexts[config.CurrentContext].Namespace = namespace
+	// The API server goes by the administrator's certificate, and the data server by this.
+	config.AuthInfos[config.Contexts[config.CurrentContext].AuthInfo].Token = c.viewer
 	kubeconfig := filepath.Join(work, "kubeconfig")
 	must(t, clientcmd.WriteToFile(*config, kubeconfig))
 	return e2e.Site{
@@ -109,6 +111,7 @@ func (p pool) site(t testing.TB, work string) e2e.Site {
 
 type cluster struct {
 	admin, operator      string // kubeconfigs
+	viewer               string // a token that may list plumb's kinds
 	kubectl, cache, crds string
 }
 
@@ -119,6 +122,10 @@ func startCluster(t *testing.T) *cluster {
 	c.run(t, "create", "serviceaccount", "plumb")
 	c.run(t, "create", "clusterrolebinding", "plumb", "--clusterrole", "plumb", "--serviceaccount", "default:plumb")
 	c.run(t, "wait", "--for=condition=Established", "--timeout=2m", "crd", "--all")
+	c.run(t, "create", "serviceaccount", "viewer")
+	c.run(t, "create", "clusterrole", "viewer", "--verb", "get,list", "--resource", "targets.plumb.dev,configs.plumb.dev,deviations.plumb.dev")
+	c.run(t, "create", "clusterrolebinding", "viewer", "--clusterrole", "viewer", "--serviceaccount", "default:viewer")
+	c.viewer = c.run(t, "create", "token", "viewer")
 	c.operator = kubeenv.KubeconfigAs(t, c.admin, "default", "plumb")
 	return c
 }

@@ -1,0 +1,25 @@
+package controllers
+
+import (
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"k8s.io/client-go/rest"
+
+	"github.com/plumb-net/plumb/dataserver/api"
+	"github.com/plumb-net/plumb/internal/live"
+)
+
+// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
+// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
+
+// serveAPI starts the gRPC API. It must come before the first pass, which publishes its address.
+func (r *targetReconciler) serveAPI(cfg *rest.Config, o Options) (err error) {
+	r.api, err = live.Start(o.API, cfg, live.Sources{Devices: r.data, Journal: &r.audit.journal, Log: o.Log})
+	return err
+}
+
+func (l auditLine) record() *api.Record {
+	return &api.Record{
+		Time: timestamppb.New(l.Time), Action: l.Action, Config: l.Config, Path: l.Path,
+		Sensitive: l.Sensitive, From: string(l.From), To: string(l.To), ChangedBy: l.ChangedBy,
+	}
+}

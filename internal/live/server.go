@@ -1,0 +1,178 @@
+// Package live serves the data server's gRPC API, and decides who may call it.
+//
+// It answers from the immutable reports of the devices' loops, on its callers'
+// goroutines, so no call waits for a device or keeps one waiting. The loops
+// call only the Journal, which never blocks. All is safe for concurrent use.
+package live
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/status"
+	"k8s.io/client-go/rest"
+
+	"github.com/plumb-net/plumb/dataserver"
+	"github.com/plumb-net/plumb/dataserver/api"
+)
+
+// DefaultAddress is a free port on loopback.
+const DefaultAddress = "127.0.0.1:0"
+
+const (
+	maxRequest = 16 << 20
+
+	// maxCalls is how many calls one connection may have open.
+	maxCalls = 256
+)
+
+// Options say where and to whom the API is served.
+type Options struct {
+	// Address is where to listen, or empty for DefaultAddress.
+	Address string
+
+	// Advertise is the host, or host and port, that clients use. The default is where the server listens.
+	Advertise string
+
+	// CertDir holds tls.crt and tls.key. If it is empty, the server makes its own.
+	CertDir string
+
+	// Token, if set, is the one token that is taken, and may see everything. Otherwise the cluster decides.
+	Token string
+}
+
+// Devices are the loops that the API tells about. A *dataserver.Server is one.
+type Devices interface {
+	IDs() []dataserver.ID
+	Report(dataserver.ID) *dataserver.Report
+}
+
+// Sources are what a Server answers from.
+type Sources struct {
+	Devices Devices
+	Journal *Journal
+	Log     *slog.Logger
+}
+
+// A Server serves the API until it is closed.
+type Server struct {
+	// Address and Key are what a client needs, as a Target's status has them.
+	Address, Key string
+
+	grpc *grpc.Server
+}
+
+// A service implements the API.
+type service struct {
+	api.UnimplementedDataServerServer
+	Sources
+	guard guard
+}
+
+// Start listens, and serves in the background. The cluster is asked who may see what.
+func Start(o Options, cluster *rest.Config, from Sources) (*Server, error) {
+	g, err := newGuard(o.Token, cluster)
+	if err != nil {
+		return nil, err
+	}
+	return start(o, &service{Sources: from, guard: g})
+}
+
+func start(o Options, s *service) (*Server, error) {
+	cert, err := certificate(o)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", cmp.Or(o.Address, DefaultAddress))
+	if err != nil {
+		return nil, fmt.Errorf("--api-address: %w", err)
+	}
+	address, err := advertised(o.Advertise, listener.Addr().(*net.TCPAddr))
+	if err != nil {
+		_ = listener.Close() // It has served nobody.
+		return nil, err
+	}
+	server := grpc.NewServer(
+		grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{cert}, MinVersion: tls.VersionTLS13})),
+		grpc.UnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (reply any, err error) {
+			err = s.call(ctx, info.FullMethod, func() error {
+				reply, err = handler(ctx, request)
+				return err
+			})
+			return reply, err
+		}),
+		grpc.StreamInterceptor(func(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+			return s.call(stream.Context(), info.FullMethod, func() error { return handler(srv, stream) })
+		}),
+		grpc.MaxRecvMsgSize(maxRequest), grpc.MaxConcurrentStreams(maxCalls), grpc.ConnectionTimeout(20*time.Second),
+		// A watcher that has vanished would otherwise keep its place for hours.
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
+	)
+	api.RegisterDataServerServer(server, s)
+	healthy := health.NewServer()
+	healthy.SetServingStatus(api.DataServer_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	grpc_health_v1.RegisterHealthServer(server, healthy)
+	reflection.Register(server)
+	go func() {
+		if err := server.Serve(listener); err != nil && !errors.Is(err, grpc.ErrServerStopped) {
+			s.Log.Error("the gRPC API has stopped", "cause", err)
+		}
+	}()
+	return &Server{Address: address, Key: api.Key(cert.Leaf), grpc: server}, nil
+}
+
+// Close ends every call.
+func (s *Server) Close() { s.grpc.Stop() }
+
+// call runs the handler of any method. Those of the API go on to check the namespace that they are asked about.
+func (s *service) call(ctx context.Context, method string, handler func() error) (err error) {
+	// A question must not take the devices' loops down with it.
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Log.Error("a call has failed", "method", method, "stack", string(debug.Stack()))
+			err = status.Error(codes.Internal, "the data server has failed; see its log")
+		}
+	}()
+	if strings.HasPrefix(method, "/"+api.DataServer_ServiceDesc.ServiceName+"/") {
+		err = s.authenticate(ctx)
+	} else {
+		err = s.authorizeAny(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return handler()
+}
+
+// advertised returns the address for clients.
+func advertised(given string, bound *net.TCPAddr) (string, error) {
+	if given == "" {
+		if bound.IP.IsUnspecified() {
+			return "", errors.New("--api-address listens on every address; say with --api-advertise which one clients use")
+		}
+		return bound.String(), nil
+	}
+	if _, err := netip.ParseAddr(given); err == nil || !strings.ContainsAny(given, ":/[] ") {
+		return net.JoinHostPort(given, fmt.Sprint(bound.Port)), nil
+	}
+	if host, port, err := net.SplitHostPort(given); err != nil || host == "" || port == "" || strings.ContainsAny(given, "/ ") {
+		return "", fmt.Errorf("--api-advertise %q is neither a host nor host:port", given)
+	}
+	return given, nil
+}
