@@ -13,13 +13,12 @@ func newImportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import -f FILE...",
 		Short: "Convert SDC's Configs and ConfigSets",
-		Long: `Convert the Configs and ConfigSets of SDC (config.sdcio.dev) to plumb Configs.
+		Long: `Convert the Configs and ConfigSets of SDC (config.sdcio.dev) to plumb's.
 
-The Configs go to stdout, and whatever does not carry over is named on stderr.
-A ConfigSet becomes one Config for each Target that it selects, so give the
-Targets too, SDC's or plumb's. If anything cannot be converted, no Config is printed.`,
+They go to stdout, and whatever does not carry over is named on stderr.
+If anything cannot be converted, nothing is printed.`,
 		Example: `  plumb import -f sdc/ > configs.yaml
-  kubectl get configs.config.sdcio.dev,configsets.config.sdcio.dev,targets.inv.sdcio.dev -o yaml | plumb import -f -`,
+  kubectl get configs.config.sdcio.dev,configsets.config.sdcio.dev -o yaml | plumb import -f -`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(files.paths) == 0 {

@@ -13,6 +13,7 @@ func newValidateCommand() *cobra.Command {
 		Short: "Check manifests against YANG models, with no cluster and no device",
 		Long: `Check Configs against their CRD and against YANG models, and report every mistake
 with its file and line. The Configs of one Target are checked together.
+ConfigSets are rendered for the Targets among the files.
 
 Without --running, a device is taken to have only what its Configs give it.
 Secrets, Targets and Schemas among the files are used; other kinds are passed over.

@@ -3,6 +3,7 @@ package manifest
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 // A Source is a value in a file, with where and how it was written. Asking for
@@ -106,4 +107,54 @@ func (s Source) Items() []Source {
 		items[i] = s.Item(i)
 	}
 	return items
+}
+
+// At returns the part at a place, as a ContentError has it.
+func (s Source) At(place ...any) Source {
+	for _, step := range place {
+		switch step := step.(type) {
+		case int:
+			s = s.Item(step)
+		case string:
+			s = s.Field(step)
+		}
+	}
+	return s
+}
+
+// Filled returns s, a part of a template, with the value that rendering made of
+// it. Where one of vars stands alone, it keeps its spelling and takes that line.
+func (s Source) Filled(value any, vars Source) Source {
+	if s.at == nil {
+		return Source{Value: value, Line: s.Line}
+	}
+	at := *s.at
+	at.children = slices.Clone(at.children)
+	switch template := s.Value.(type) {
+	case string:
+		name, _ := wholeVariable(template)
+		if key, isVar := strings.CutPrefix(name, "vars."); isVar && vars.Field(key).Exists() {
+			from := vars.Field(key).at.movedTo(at.line)
+			at.typed, at.children = from.typed, from.children
+		}
+	case []any:
+		items, _ := value.([]any)
+		for i := range min(len(items), len(template), len(at.children)) {
+			at.children[i] = *s.Item(i).Filled(items[i], vars).at
+		}
+	case map[string]any:
+		members, _ := value.(map[string]any)
+		for i, c := range at.children {
+			at.children[i] = *c.source(template[c.name]).Filled(members[c.name], vars).at
+		}
+	}
+	return at.source(value)
+}
+
+func (p position) movedTo(line int) position {
+	p.line, p.children = line, slices.Clone(p.children)
+	for i, c := range p.children {
+		p.children[i] = c.movedTo(line)
+	}
+	return p
 }

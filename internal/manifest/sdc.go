@@ -39,19 +39,9 @@ func IsSDC(doc Document) bool {
 // A ConfigSet gives one Config for each of the targets that it selects. If that
 // is none it gives one for a stand-in, so that its content can still be checked.
 func FromSDC(doc Document, targets []v1alpha1.Target) (configs []v1alpha1.Config, lost []string, err error) {
-	if !IsSDC(doc) || doc.Object.GroupVersionKind().Version != sdcVersion {
-		return nil, nil, fmt.Errorf("only Config and ConfigSet of %s/%s can be converted", sdcGroup, sdcVersion)
-	}
-	var in sdcObject
-	if err := decodeInto(doc.Object.Object, &in); err != nil {
+	c, in, config, err := convert(doc)
+	if err != nil {
 		return nil, nil, err
-	}
-	c := conversion{isSet: doc.Object.GetKind() == "ConfigSet"}
-	c.noteUnknown(doc.Object.Object)
-	config := v1alpha1.Config{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "Config"},
-		ObjectMeta: c.metadata(in.Metadata),
-		Spec:       c.spec(in.Spec),
 	}
 	if c.isSet {
 		configs = c.expand(&config, in.Spec.Target.TargetSelector, targets)
@@ -61,10 +51,27 @@ func FromSDC(doc Document, targets []v1alpha1.Target) (configs []v1alpha1.Config
 	for i := 0; i < len(configs) && len(c.faults) == 0; i++ {
 		c.check(&configs[i])
 	}
-	if len(c.faults) > 0 {
-		return nil, nil, errors.New(strings.Join(c.faults, "; "))
+	if err := c.err(); err != nil {
+		return nil, nil, err
 	}
 	return configs, c.lost, nil
+}
+
+// convert does what SDC's two kinds have in common. The Config has no Target yet.
+func convert(doc Document) (c *conversion, in sdcObject, config v1alpha1.Config, err error) {
+	if !IsSDC(doc) || doc.Object.GroupVersionKind().Version != sdcVersion {
+		return nil, in, config, fmt.Errorf("only Config and ConfigSet of %s/%s can be converted", sdcGroup, sdcVersion)
+	}
+	if err := decodeInto(doc.Object.Object, &in); err != nil {
+		return nil, in, config, err
+	}
+	c = &conversion{isSet: doc.Object.GetKind() == "ConfigSet"}
+	c.noteUnknown(doc.Object.Object)
+	return c, in, v1alpha1.Config{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "Config"},
+		ObjectMeta: c.metadata(in.Metadata),
+		Spec:       c.spec(in.Spec),
+	}, nil
 }
 
 func decodeInto(fields, into any) error {
@@ -99,6 +106,13 @@ func (c *conversion) lose(format string, args ...any) {
 
 func (c *conversion) fail(format string, args ...any) {
 	c.faults = append(c.faults, fmt.Sprintf(format, args...))
+}
+
+func (c *conversion) err() error {
+	if len(c.faults) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(c.faults, "; "))
 }
 
 // trackingKeys tell a GitOps tool that it made an object. On a copy, they may have it pruned.
@@ -162,13 +176,17 @@ func (c *conversion) aim(config v1alpha1.Config, labels map[string]string) v1alp
 
 // check refuses the names that the API server would.
 func (c *conversion) check(config *v1alpha1.Config) {
-	for _, err := range apivalidation.ValidateObjectMeta(&config.ObjectMeta, config.Namespace != "", apivalidation.NameIsDNSSubdomain, field.NewPath("metadata")) {
-		c.fail("%v", err)
-	}
+	c.checkMetadata(&config.ObjectMeta, apivalidation.NameIsDNSSubdomain)
 	if strings.HasSuffix(config.Name, ".unmanaged") {
 		c.fail("the name %s may not end in .unmanaged; rename it", config.Name)
 	}
 	if name := config.Spec.TargetName; len(name) > validation.DNS1123LabelMaxLength || validation.IsDNS1123Subdomain(name) != nil {
 		c.fail("a Target cannot be called %q; its name takes up to 63 small letters, digits, dots and dashes", name)
+	}
+}
+
+func (c *conversion) checkMetadata(meta *metav1.ObjectMeta, name apivalidation.ValidateNameFunc) {
+	for _, err := range apivalidation.ValidateObjectMeta(meta, meta.Namespace != "", name, field.NewPath("metadata")) {
+		c.fail("%v", err)
 	}
 }

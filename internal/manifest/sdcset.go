@@ -1,15 +1,16 @@
 package manifest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 )
@@ -49,8 +50,42 @@ func SelectableTargets(docs []Document) ([]v1alpha1.Target, error) {
 	return targets, errors.Join(errs...)
 }
 
-// expand returns a copy of set for each Target that it selects, by name.
-func (c *conversion) expand(set *v1alpha1.Config, by *metav1.LabelSelector, targets []v1alpha1.Target) []v1alpha1.Config {
+// SetFromSDC is FromSDC for a ConfigSet that stays one.
+func SetFromSDC(doc Document) (set *v1alpha1.ConfigSet, lost []string, err error) {
+	c, in, config, err := convert(doc)
+	if err != nil {
+		return nil, nil, err
+	}
+	set = &v1alpha1.ConfigSet{TypeMeta: config.TypeMeta, ObjectMeta: config.ObjectMeta}
+	if set.Kind, set.Name = "ConfigSet", strings.ReplaceAll(config.Name, ".", "-"); set.Name != config.Name {
+		c.lose("metadata.name: it becomes %s, since a ConfigSet's name has no dot", set.Name)
+	}
+	if set.Name != "" {
+		c.checkMetadata(&set.ObjectMeta, apivalidation.NameIsDNSLabel)
+	}
+	if by := in.Spec.Target.TargetSelector; c.selector(by) != nil {
+		if err := decodeInto(by, &set.Spec.TargetSelector); err != nil {
+			return nil, nil, err
+		}
+	}
+	// SDC has no such variables, so what looks like one is text.
+	literal := strings.NewReplacer(opening, escapedOpening)
+	set.Spec.Template.Spec.ConfigPolicy = config.Spec.ConfigPolicy
+	for _, item := range config.Spec.Config {
+		set.Spec.Template.Spec.Config = append(set.Spec.Template.Spec.Config,
+			v1alpha1.TemplateItem{Path: literal.Replace(item.Path), Value: Value([]byte(literal.Replace(string(item.Value.Raw))))})
+	}
+	if in.Spec.Config != nil && len(in.Spec.Config) == 0 {
+		c.fail("spec.config is empty; leave the ConfigSet out")
+	}
+	if err := cmp.Or(c.err(), SetContent(set).Check()); err != nil {
+		return nil, nil, err
+	}
+	return set, c.lost, nil
+}
+
+// selector returns nil for one that is not valid.
+func (c *conversion) selector(by *metav1.LabelSelector) labels.Selector {
 	if by == nil {
 		c.fail("spec.target.targetSelector is missing")
 		return nil
@@ -58,6 +93,15 @@ func (c *conversion) expand(set *v1alpha1.Config, by *metav1.LabelSelector, targ
 	selector, err := metav1.LabelSelectorAsSelector(by)
 	if err != nil {
 		c.fail("spec.target.targetSelector: %v", err)
+		return nil
+	}
+	return selector
+}
+
+// expand returns a copy of set for each Target that it selects, by name.
+func (c *conversion) expand(set *v1alpha1.Config, by *metav1.LabelSelector, targets []v1alpha1.Target) []v1alpha1.Config {
+	selector := c.selector(by)
+	if selector == nil {
 		return nil
 	}
 	var configs []v1alpha1.Config
@@ -72,20 +116,15 @@ func (c *conversion) expand(set *v1alpha1.Config, by *metav1.LabelSelector, targ
 		c.lose("spec.target.targetSelector: no Target among the files matches %q, so the content is checked for a stand-in", selector)
 		return []v1alpha1.Config{member(set, "", standInPrefix+shortDigest(selector.String()))}
 	}
-	c.lose("spec.target.targetSelector: each Target that matches %q now has its own Config (%d in all); one that is added later gets none", selector, len(configs))
 	slices.SortStableFunc(configs, func(a, b v1alpha1.Config) int { return strings.Compare(a.Name, b.Name) })
 	return configs
 }
 
 func member(set *v1alpha1.Config, namespace, target string) v1alpha1.Config {
 	config := set.DeepCopy()
-	config.Name, config.Spec.TargetName = set.Name+"."+target, target
+	config.Name, config.Spec.TargetName = ConfigName(set.Name, target), target
 	if namespace != "" {
 		config.Namespace = namespace
-	}
-	if len(config.Name) > validation.DNS1123SubdomainMaxLength {
-		suffix := "-" + shortDigest(config.Name)
-		config.Name = strings.TrimRight(config.Name[:validation.DNS1123SubdomainMaxLength-len(suffix)], ".-") + suffix
 	}
 	return *config
 }

@@ -43,7 +43,10 @@ type ContentError struct {
 	Err   error
 }
 
-func (e *ContentError) Error() string {
+func (e *ContentError) Error() string { return e.Field() + ": " + e.Err.Error() }
+
+// Field returns the place as text, such as features[0].config[2].path.
+func (e *ContentError) Field() string {
 	var b strings.Builder
 	for _, step := range e.Place {
 		if i, isIndex := step.(int); isIndex {
@@ -52,7 +55,7 @@ func (e *ContentError) Error() string {
 			fmt.Fprintf(&b, ".%s", step)
 		}
 	}
-	return strings.TrimPrefix(b.String(), ".") + ": " + e.Err.Error()
+	return strings.TrimPrefix(b.String(), ".")
 }
 
 func (e *ContentError) Unwrap() error { return e.Err }

@@ -19,12 +19,19 @@ const (
 	escapedOpening = "$$("
 )
 
+// wholeVariable returns NAME if text is $(NAME) and nothing else.
+func wholeVariable(text string) (name string, is bool) {
+	rest, opens := strings.CutPrefix(text, opening)
+	if name, after, closed := strings.Cut(rest, ")"); opens && closed && after == "" {
+		return name, true
+	}
+	return "", false
+}
+
 // scalar is text, but for a variable that stands alone, which keeps its type.
 func (f *filler) scalar(text string) (any, error) {
-	if rest, opens := strings.CutPrefix(text, opening); opens {
-		if name, after, closed := strings.Cut(rest, ")"); closed && after == "" {
-			return f.variable(name)
-		}
+	if name, is := wholeVariable(text); is {
+		return f.variable(name)
 	}
 	return f.text(text)
 }

@@ -199,7 +199,7 @@ func TestValidate(t *testing.T) {
 		if got := printed(t, report, JSON); !strings.Contains(got, `"errors": []`) || report.Differs() {
 			t.Errorf("got %s", got)
 		}
-	}, "cases/validate.jsonl", "validate.yaml")
+	}, "cases/validate.jsonl", "validate.yaml", "sets.yaml")
 }
 
 func TestDiff(t *testing.T) {

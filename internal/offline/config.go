@@ -17,6 +17,11 @@ type config struct {
 	v1alpha1.Config
 	doc manifest.Document
 
+	// These are set if a ConfigSet renders it, and doc is then the ConfigSet's.
+	set       *configSet
+	templates []manifest.Source // of each item
+	vars      manifest.Source   // of the Target
+
 	// These are set by compile.
 	compiled *manifest.Compiled
 	faults   []*path.Error  // in the items
@@ -24,7 +29,17 @@ type config struct {
 }
 
 func (c *config) item(i int) manifest.Source {
-	return c.doc.Source.Field("spec").Field("config").Item(i)
+	if c.set != nil {
+		return c.templates[i]
+	}
+	return c.spec().At("config", i)
+}
+
+func (c *config) spec() manifest.Source {
+	if c.set != nil {
+		return c.set.spec().At("template", "spec")
+	}
+	return c.doc.Source.Field("spec")
 }
 
 // fact takes the operator's --revertive to have its default.
@@ -66,8 +81,7 @@ func (s *session) compileConfig(files *objects, root *schema.Node, c *config) {
 		if err.Field == "config" {
 			byItem[err.Index] = append(byItem[err.Index], err.Error)
 		} else if c.Spec.DeviationRules[err.Index].Path != "" {
-			line := c.doc.Source.Field("spec").Field(err.Field).Item(err.Index).Field("path").Line
-			files.report.fail(c.doc, line, err.Path, err.Rule, err.Message)
+			s.fail(files.report, c, c.spec().At(err.Field, err.Index, "path").Line, err.Error)
 		}
 	}
 	for i := range c.Spec.Config {
@@ -97,5 +111,9 @@ func (s *session) fail(report *Report, c *config, line int, err *path.Error) {
 	if err.At != nil {
 		at = s.print(err.At)
 	}
-	report.fail(c.doc, line, at, err.Rule, err.Message)
+	problem := Problem{File: c.doc.File, Line: line, Path: at, Rule: err.Rule, Message: err.Message}
+	if c.set != nil {
+		problem.target = c.Spec.TargetName
+	}
+	report.Errors = append(report.Errors, problem)
 }

@@ -19,6 +19,7 @@ import (
 	install "github.com/plumb-net/plumb/config"
 	"github.com/plumb-net/plumb/internal/manifest"
 	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/schema"
 )
 
 // The API server's own validator would bring most of that server with it, and
@@ -79,7 +80,7 @@ func isOurs(doc manifest.Document) bool {
 	if group == v1alpha1.GroupVersion.Group {
 		return true
 	}
-	near := group == v1alpha1.GroupVersion.Version || strings.Contains(group, "plumb") || didYouMean(group, []string{v1alpha1.GroupVersion.Group}) != ""
+	near := group == v1alpha1.GroupVersion.Version || strings.Contains(group, "plumb") || schema.DidYouMean(group, []string{v1alpha1.GroupVersion.Group}) != ""
 	return near && shapes()[doc.Object.GetKind()] != nil
 }
 
@@ -92,7 +93,7 @@ func knownKind(report *Report, doc manifest.Document) bool {
 			fmt.Sprintf("plumb has no %.80q; write %s", doc.Object.GetAPIVersion(), v1alpha1.GroupVersion))
 	case !slices.Contains(kinds, kind):
 		report.fail(doc, doc.Source.Field("kind").Line, "kind", path.RuleUnknown,
-			fmt.Sprintf("plumb has no kind %.80q, only %s%s", kind, strings.Join(kinds, ", "), didYouMean(kind, kinds)))
+			fmt.Sprintf("plumb has no kind %.80q, only %s%s", kind, strings.Join(kinds, ", "), schema.DidYouMean(kind, kinds)))
 	default:
 		return true
 	}

@@ -35,7 +35,7 @@ func Diff(r Request) (*Report, error) {
 func (s *session) chooseDevice(files *objects) (_ *device, file string, err error) {
 	devices := files.devices
 	// A ConfigSet that is given alone can only be meant for this device.
-	if len(devices) != 1 || len(files.selectable) > 0 {
+	if len(devices) != 1 || len(files.selectable)+len(files.sets) > 0 {
 		if devices, err = s.realDevices(files); err != nil {
 			return nil, "", err
 		}

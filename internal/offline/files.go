@@ -72,14 +72,22 @@ func isManifestOrFolder(entry os.DirEntry) bool {
 }
 
 // usualNamespace guesses where the objects that name no namespace are applied:
-// beside the Configs that do, if those agree.
+// beside the Configs and ConfigSets that do or else beside the Targets that a
+// ConfigSet may select, if those agree.
 func usualNamespace(docs []manifest.Document) string {
-	named := map[string]bool{}
+	named, ofTargets := map[string]bool{}, map[string]bool{}
 	for _, doc := range docs {
-		isConfig := doc.Object.GroupVersionKind() == v1alpha1.GroupVersion.WithKind("Config") || manifest.IsSDC(doc)
-		if namespace := doc.Object.GetNamespace(); isConfig && namespace != "" {
+		isConfig := doc.Object.GroupVersionKind() == v1alpha1.GroupVersion.WithKind("Config") || manifest.IsSDC(doc) || isSet(doc)
+		switch namespace := doc.Object.GetNamespace(); {
+		case namespace == "":
+		case isConfig:
 			named[namespace] = true
+		case doc.Object.GetKind() == "Target":
+			ofTargets[namespace] = true
 		}
+	}
+	if len(named) == 0 && slices.ContainsFunc(docs, isSet) {
+		named = ofTargets
 	}
 	if namespaces := slices.Collect(maps.Keys(named)); len(namespaces) == 1 {
 		return namespaces[0]

@@ -237,7 +237,7 @@ func TestAllThatTheCRDsSayIsUnderstood(t *testing.T) {
 			t.Errorf("%s has no shape", kind)
 		}
 		// Objects of the other kinds are passed over.
-		if slices.Contains([]string{"Config", "Target", "Schema"}, kind) {
+		if slices.Contains([]string{"Config", "ConfigSet", "Target", "Schema"}, kind) {
 			walk(kind, crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
 		}
 	}

@@ -18,23 +18,18 @@ import (
 // An importer converts documents, and holds the result until all have succeeded.
 type importer struct {
 	docs    []manifest.Document
-	targets []v1alpha1.Target
-	origins map[[2]string]string // where each namespace and name came from
+	origins map[[3]string]string // where each kind, namespace and name came from
 	out     bytes.Buffer
 	notes   []string
 }
 
-// Import converts SDC's Configs and ConfigSets to a YAML stream of Configs, and
+// Import converts SDC's Configs and ConfigSets to a YAML stream of plumb's, and
 // names in notes whatever does not carry over. It converts all of them or none.
 func Import(docs []manifest.Document) (configs []byte, notes []string, err error) {
 	if !slices.ContainsFunc(docs, manifest.IsSDC) {
 		return nil, nil, errors.New("the files hold no Config or ConfigSet of config.sdcio.dev")
 	}
-	targets, err := manifest.SelectableTargets(docs)
-	if err != nil {
-		return nil, nil, err
-	}
-	im := importer{docs: docs, targets: targets, origins: map[[2]string]string{}}
+	im := importer{docs: docs, origins: map[[3]string]string{}}
 	var errs []error
 	for _, doc := range docs {
 		if err := im.convert(doc); err != nil {
@@ -62,14 +57,9 @@ func (im *importer) convert(doc manifest.Document) error {
 		im.note(doc, "left out, since ConfigSet "+set+" made it and is converted")
 		return nil
 	}
-	configs, lost, err := manifest.FromSDC(doc, im.targets)
-	switch {
-	case err != nil:
+	object, lost, err := fromSDC(doc)
+	if err != nil {
 		return err
-	case manifest.IsStandIn(configs[0].Spec.TargetName) && len(im.targets) == 0:
-		return errors.New("it selects Targets by label, and the files hold none; add them with -f, as 'kubectl get targets.inv.sdcio.dev -o yaml' prints them")
-	case manifest.IsStandIn(configs[0].Spec.TargetName):
-		return errors.New("its selector matches no Target in its namespace; add its Targets with -f, or leave it out")
 	}
 	for _, text := range lost {
 		im.note(doc, text)
@@ -77,17 +67,23 @@ func (im *importer) convert(doc manifest.Document) error {
 	if lines := slices.Compact(respelled(nil, doc.Source.Field("spec").Field("config"))); len(lines) > 0 {
 		im.note(doc, "YAML respells values (010 as 8, 1.10 as 1.1, on as true), and they are printed as kubectl reads them; if they are text, quote those on lines "+brief(lines))
 	}
-	for i := range configs {
-		key := [2]string{configs[i].Namespace, configs[i].Name}
-		if first, taken := im.origins[key]; taken {
-			return fmt.Errorf("the Config %s also comes from %s; rename one, or leave it out", configs[i].Name, first)
-		}
-		im.origins[key] = doc.Position()
-		if err := im.print(&configs[i]); err != nil {
-			return err
-		}
+	key := [3]string{doc.Object.GetKind(), object.GetNamespace(), object.GetName()}
+	if first, taken := im.origins[key]; taken {
+		return fmt.Errorf("the %s %s also comes from %s; rename one, or leave it out", key[0], object.GetName(), first)
 	}
-	return nil
+	im.origins[key] = doc.Position()
+	return im.print(object)
+}
+
+func fromSDC(doc manifest.Document) (_ metav1.Object, lost []string, err error) {
+	if isSet(doc) {
+		return manifest.SetFromSDC(doc)
+	}
+	configs, lost, err := manifest.FromSDC(doc, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &configs[0], lost, nil
 }
 
 // respelled appends the line of each scalar that does not print as it was typed.
@@ -120,26 +116,30 @@ func (im *importer) setOf(doc manifest.Document) string {
 	return owners[i].Name
 }
 
-func (im *importer) print(config *v1alpha1.Config) error {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(config)
+// fieldOrder puts the items last, so that they do not bury the rest of the spec.
+var fieldOrder = []string{
+	"apiVersion", "kind", "metadata", "targetName", "targetSelector", "template", "spec", "priority", "revertive", "onRemove", "deletionPolicy", "config",
+}
+
+func inOrder(fields map[string]any) (ordered yaml.MapSlice) {
+	for _, name := range fieldOrder {
+		value, set := fields[name]
+		if inner, isMap := value.(map[string]any); isMap && (name == "spec" || name == "template") {
+			value = inOrder(inner)
+		}
+		if set {
+			ordered = append(ordered, yaml.MapItem{Key: name, Value: value})
+		}
+	}
+	return ordered
+}
+
+func (im *importer) print(object metav1.Object) error {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		return err
 	}
-	// The items go last, so that they do not bury the rest of the spec.
-	spec, _ := fields["spec"].(map[string]any)
-	type document struct {
-		APIVersion string `yaml:"apiVersion"`
-		Kind       string
-		Metadata   any
-		Spec       yaml.MapSlice
-	}
-	doc := document{APIVersion: config.APIVersion, Kind: config.Kind, Metadata: fields["metadata"]}
-	for _, name := range []string{"targetName", "priority", "revertive", "onRemove", "deletionPolicy", "config"} {
-		if value, set := spec[name]; set {
-			doc.Spec = append(doc.Spec, yaml.MapItem{Key: name, Value: value})
-		}
-	}
-	text, err := yaml.Marshal(doc)
+	text, err := yaml.Marshal(inOrder(fields))
 	if err == nil {
 		text, err = printableYAML(text)
 	}

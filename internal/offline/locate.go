@@ -28,7 +28,7 @@ func (c *config) checkItem(root *schema.Node, i int, errs []*path.Error) (all []
 		}
 		return all
 	}
-	value := source.Field("value")
+	value := c.value(i)
 	if !value.Exists() {
 		return nil
 	}
@@ -132,7 +132,7 @@ func (c *config) lineOf(root *schema.Node, p path.Path) int {
 				continue
 			}
 			c.record(spot{Source: c.item(i).Field("path"), path: at}, item.ValueFrom != nil || len(at) > 0 && at.Last().Node.Type() == nil)
-			eachSpot(root, at, c.item(i).Field("value"), func(at spot) { c.record(at, at.Exists()) })
+			eachSpot(root, at, c.value(i), func(at spot) { c.record(at, at.Exists()) })
 			through = append(through, spot{Source: c.item(i).Field("path"), path: at})
 		}
 		for _, at := range through {

@@ -20,7 +20,7 @@ var (
 
 func TestEveryErrorInADamagedManifestHasItsLine(t *testing.T) {
 	models, random := modelFolder(t), rand.New(rand.NewPCG(1, 2))
-	rows := slices.Concat(readTable(t, "validate.yaml"), readTable(t, "plan.yaml"), readTable(t, "secrets.yaml"))
+	rows := slices.Concat(readTable(t, "validate.yaml"), readTable(t, "plan.yaml"), readTable(t, "secrets.yaml"), readTable(t, "sets.yaml"))
 	for range *mutants {
 		request, _ := rows[random.IntN(len(rows))].request(t, models)
 		original, err := os.ReadFile(request.Files[0])

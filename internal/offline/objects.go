@@ -35,7 +35,14 @@ type objects struct {
 	schemas    map[ref]manifest.Document
 	secrets    map[ref]manifest.Document
 
-	// aside holds the mistakes in Targets and Schemas. They leave the meaning of the Configs clear.
+	sets       map[ref]*configSet
+	hasSets    bool                // plumb's or SDC's
+	warnings   map[string][]string // of rendering, each with its Targets
+	unrendered map[ref]*configSet  // by the Configs that they would give
+	lacking    map[ref]bool        // the Targets that may lack such a Config
+
+	// aside holds the mistakes in Schemas and, if no ConfigSet reads them, in
+	// Targets. They leave the meaning of the Configs clear.
 	aside Report
 
 	// empty says that the files hold no object of any kind.
@@ -69,6 +76,8 @@ func gather(in contents, namespace string, report *Report) *objects {
 	o := &objects{
 		report: report, namespace: namespace, empty: len(in.docs)+len(in.faults) == 0, configs: map[ref]*config{},
 		targets: map[ref]targetObject{}, schemas: map[ref]manifest.Document{}, secrets: map[ref]manifest.Document{},
+		sets: map[ref]*configSet{}, hasSets: slices.ContainsFunc(in.docs, isSet),
+		warnings: map[string][]string{}, unrendered: map[ref]*configSet{}, lacking: map[ref]bool{},
 	}
 	for _, f := range in.faults {
 		rule := path.RuleDuplicate
@@ -81,6 +90,8 @@ func gather(in contents, namespace string, report *Report) *objects {
 	for _, doc := range in.docs {
 		o.add(doc)
 	}
+	o.renderSets()
+	o.noteSets()
 	o.group()
 	return o
 }
@@ -89,17 +100,17 @@ func (o *objects) ref(of metav1.Object) ref {
 	return ref{cmp.Or(of.GetNamespace(), o.namespace), of.GetName()}
 }
 
-// findSelectable finds the Targets for SDC's ConfigSets, if there are any.
+// findSelectable finds the Targets for ConfigSets, if there are any.
 func (o *objects) findSelectable(docs []manifest.Document) {
-	if !slices.ContainsFunc(docs, func(doc manifest.Document) bool { return manifest.IsSDC(doc) && doc.Object.GetKind() == "ConfigSet" }) {
+	if !o.hasSets {
 		return
 	}
 	for _, doc := range docs {
-		if _, err := manifest.SelectableTargets([]manifest.Document{doc}); err != nil {
+		if _, err := manifest.SelectableTargets([]manifest.Document{doc}); err != nil && !isOurs(doc) {
 			o.report.fail(doc, doc.Line, "metadata", path.RuleType, strings.TrimPrefix(err.Error(), doc.Position()+": "))
 		}
 	}
-	o.selectable, _ = manifest.SelectableTargets(docs) // Each error has been reported.
+	o.selectable, _ = manifest.SelectableTargets(docs) // Each error is reported, here or by admit.
 }
 
 func (o *objects) add(doc manifest.Document) {
@@ -117,9 +128,14 @@ func (o *objects) add(doc manifest.Document) {
 		c := &config{doc: doc}
 		admit(o.report, doc, &c.Config)
 		o.addConfig(c)
+	case kind.Kind == "ConfigSet":
+		o.addSet(doc)
 	case kind.Kind == "Target":
-		t := targetObject{doc: doc}
-		if admit(&o.aside, doc, &t.Target); isFirst(o.report, o.targets[o.ref(&t)].doc, doc) {
+		t, mistakes := targetObject{doc: doc}, &o.aside
+		if o.hasSets {
+			mistakes = o.report
+		}
+		if admit(mistakes, doc, &t.Target); isFirst(o.report, o.targets[o.ref(&t)].doc, doc) {
 			o.targets[o.ref(&t)] = t
 		}
 	case kind.Kind == "Schema":
@@ -150,7 +166,7 @@ func (o *objects) addSDC(doc manifest.Document) {
 	}
 	for _, text := range lost {
 		// The rest matters only to a copy that is kept.
-		if !strings.HasPrefix(text, "metadata.") && (manifest.IsStandIn(configs[0].Spec.TargetName) || !strings.HasPrefix(text, "spec.target.")) {
+		if !strings.HasPrefix(text, "metadata.") {
 			o.report.note("%s: %s", subject(doc), text)
 		}
 	}
@@ -184,7 +200,7 @@ func (o *objects) group() {
 		o.incomplete = o.incomplete || at.name == ""
 	}
 	o.addDevices(slices.Collect(maps.Values(devices)))
-	o.report.configs = len(o.configs)
+	o.report.configs, o.report.sets = len(o.configs), len(o.sets)
 }
 
 func (o *objects) addDevices(more []*device) {

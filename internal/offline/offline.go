@@ -116,6 +116,11 @@ func (s *session) realDevices(files *objects) ([]*device, error) {
 		}
 		return d.standsIn()
 	})
+	for _, set := range files.sortedSets() {
+		if len(files.selectable) == 0 && set.Spec.Release == nil {
+			errs = append(errs, fmt.Errorf("%s: it selects Targets by label, and the files hold none; add them with -f", subject(set.doc)))
+		}
+	}
 	return devices, errors.Join(errs...)
 }
 
@@ -128,19 +133,15 @@ func (s *session) invalidOr(err error) (*Report, error) {
 }
 
 func (s *session) noConfig() error {
-	return fmt.Errorf("there is no Config in %s", strings.Join(s.Files, ", "))
+	errs := []error{fmt.Errorf("there is no Config in %s", strings.Join(s.Files, ", "))}
+	for _, set := range s.report.Unchecked {
+		errs = append(errs, errors.New(set.String()))
+	}
+	return errors.Join(errs...)
 }
 
 func subject(doc manifest.Document) string {
 	return fmt.Sprintf("%s: %s %s", doc.Position(), doc.Object.GetKind(), doc.Object.GetName())
-}
-
-// didYouMean returns the end of a message, or "".
-func didYouMean(word string, among []string) string {
-	if best := schema.Suggest(word, among); best != "" {
-		return fmt.Sprintf("; did you mean %q?", best)
-	}
-	return ""
 }
 
 // brief lists the first few names.

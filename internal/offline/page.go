@@ -50,6 +50,9 @@ func (r *Report) page() *page {
 		return r.diffPage()
 	}
 	p := &page{summary: count(r.configs, "Config") + ", " + count(len(r.Errors), "error")}
+	if r.sets > 0 {
+		p.summary = count(r.sets, "ConfigSet") + ", " + p.summary
+	}
 	for _, problem := range slices.SortedFunc(slices.Values(r.Errors), byPosition) {
 		p.under("").add(uncolored, "%s", problem)
 	}

@@ -3,9 +3,11 @@ package offline
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/yang/path"
 )
@@ -32,6 +34,11 @@ func Plan(r Request) (*Report, error) {
 	running, err := s.runningFiles(devices)
 	if err != nil {
 		return s.invalidOr(err)
+	}
+	for _, set := range files.sortedSets() {
+		if set.Spec.Suspend {
+			s.report.note("%s is suspended, so its changes wait", subject(set.doc))
+		}
 	}
 	s.report.Changes = []Change{}
 	var errs []error
@@ -65,9 +72,10 @@ func (s *session) joinBase(files *objects) {
 				fmt.Sprintf("this cannot be changed from %s; give the Config a new name", old.Spec.TargetName))
 		}
 	}
+	s.joinSets(files)
 	var emptied []*device
 	for _, old := range s.base.devices {
-		if files.device(old.ref) != nil || old.standsIn() {
+		if files.device(old.ref) != nil || old.standsIn() || len(old.configs) == 0 {
 			continue
 		}
 		d := &device{ref: old.ref, targetObject: old.targetObject}
@@ -79,6 +87,31 @@ func (s *session) joinBase(files *objects) {
 		emptied = append(emptied, d)
 	}
 	files.addDevices(emptied)
+}
+
+// joinSets takes from the base the generated Configs whose absence from the
+// files is no deletion, and notes those that the base cannot show.
+func (s *session) joinSets(files *objects) {
+	for _, old := range s.base.devices {
+		given := slices.ContainsFunc(files.selectable, func(t v1alpha1.Target) bool { return files.ref(&t) == old.ref })
+		old.configs = slices.DeleteFunc(old.configs, func(c *config) bool {
+			left := c.set != nil && !given && files.sets[files.ref(c.set)] != nil
+			if left {
+				s.report.note("the Target %s is only in the base; deleting a Target does not change its device", old.name)
+			}
+			return left || files.unrendered[files.ref(c)] != nil
+		})
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(s.base.unrendered), ref.compare) {
+		if files.unrendered[key] == nil {
+			s.report.note("%s cannot be rendered for every Target in the base, so there it counts as never applied", subject(s.base.unrendered[key].doc))
+		}
+	}
+	for _, set := range s.base.sortedSets() {
+		if set.selector == nil || len(s.base.selectable) == 0 {
+			s.report.note("%s selects no Target in the base, so it counts as never applied; are its Targets among the files?", subject(set.doc))
+		}
+	}
 }
 
 func (o *objects) device(at ref) *device {

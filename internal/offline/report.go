@@ -22,13 +22,13 @@ type Report struct {
 	Unmanaged  []Unmanaged `json:"unmanaged,omitzero"`
 	Changes    []Change    `json:"changes,omitzero"`
 
-	// Unchecked holds the secret leaves of which the answer says nothing certain.
+	// Unchecked holds the secret leaves and ConfigSets of which the answer says nothing certain.
 	Unchecked []Problem `json:"unchecked,omitempty"`
 
 	// Notes say what else was passed over or assumed.
 	Notes []string `json:"-"`
 
-	configs int // how many were looked at
+	configs, sets int // how many were looked at
 }
 
 // A Problem is something to say about a line of a manifest.
@@ -40,6 +40,8 @@ type Problem struct {
 	Path    string    `json:"path"`
 	Rule    path.Rule `json:"rule,omitempty"`
 	Message string    `json:"message"`
+
+	target string // for which a ConfigSet was rendered, until sorted puts it in the message
 }
 
 func (p Problem) String() string {
@@ -91,7 +93,7 @@ type Change struct {
 func (r *Report) Differs() bool { return len(r.Errors)+len(r.Deviations)+len(r.Changes) > 0 }
 
 func (r *Report) fail(doc manifest.Document, line int, at string, rule path.Rule, message string) {
-	r.Errors = append(r.Errors, Problem{doc.File, line, at, rule, message})
+	r.Errors = append(r.Errors, Problem{File: doc.File, Line: line, Path: at, Rule: rule, Message: message})
 }
 
 func (r *Report) note(format string, args ...any) {
@@ -110,8 +112,10 @@ func (r *Report) refused() bool {
 // for every Target, so repeats go.
 func (r *Report) sorted() *Report {
 	for _, problems := range []*[]Problem{&r.Errors, &r.Unchecked} {
-		slices.SortFunc(*problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), byPosition(a, b)) })
-		*problems = slices.Compact(*problems)
+		slices.SortFunc(*problems, func(a, b Problem) int {
+			return cmp.Or(cmp.Compare(a.Path, b.Path), byPosition(a, b), cmp.Compare(a.target, b.target))
+		})
+		*problems = joinTargets(slices.Compact(*problems))
 	}
 	slices.SortStableFunc(r.Deviations, func(a, b Deviation) int { return cmp.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(r.Unmanaged, func(a, b Unmanaged) int { return cmp.Compare(a.Path, b.Path) })
@@ -123,6 +127,26 @@ func (r *Report) sorted() *Report {
 		return repeated
 	})
 	return r
+}
+
+// joinTargets makes one problem of neighbours that differ only in their Target.
+func joinTargets(problems []Problem) []Problem {
+	joined := problems[:0]
+	var targets []string
+	for i, p := range problems {
+		if p.target != "" {
+			targets = append(targets, p.target)
+		}
+		if next := i + 1; next < len(problems) && byPosition(p, problems[next]) == 0 {
+			continue
+		}
+		if targets != nil {
+			p.Message += " (" + nameTargets(targets) + ")"
+		}
+		p.target, targets = "", nil
+		joined = append(joined, p)
+	}
+	return joined
 }
 
 func byPosition(a, b Problem) int {

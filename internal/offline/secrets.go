@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/manifest"
+	"github.com/plumb-net/plumb/internal/yang/schema"
 )
 
 // An absentSecret is one that the cluster may well have. Any other failure to
@@ -57,5 +58,5 @@ func secretValue(secret manifest.Source, key string) (string, error) {
 		}
 		return string(data), nil
 	}
-	return "", fmt.Errorf("has no key %q%s", key, didYouMean(key, keys))
+	return "", fmt.Errorf("has no key %q%s", key, schema.DidYouMean(key, keys))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/plumb-net/plumb/internal/manifest"
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/schema"
 )
 
 // A shape is an OpenAPI schema, with the keywords that plumb's CRDs use.
@@ -87,7 +88,7 @@ func (c *shapeCheck) check(s *shape, field string, at manifest.Source) (kept any
 	for _, rule := range s.Rules {
 		// As in the API server, a rule may count on the rest being right.
 		if c.faults == before && rule.refuses(kept) {
-			c.fail(at, field, path.RuleType, "%s", rule.message())
+			c.fail(at.Field(strings.TrimPrefix(rule.FieldPath, ".")), field+rule.FieldPath, path.RuleType, "%s", rule.message())
 		}
 	}
 	return kept
@@ -140,13 +141,9 @@ func (c *shapeCheck) object(s *shape, field string, at manifest.Source) map[stri
 			}
 		}
 	}
-	for name, child := range s.Properties {
-		if kept[name] == nil && child.Default != nil {
-			kept[name], given[name] = child.Default, true
-		}
-	}
+	s.fillDefaults(kept)
 	for _, name := range s.Required {
-		if !given[name] {
+		if !given[name] && kept[name] == nil {
 			c.fail(at.Field(name), fieldBelow(field, name), path.RuleMandatory, "this is required, but is not set")
 		}
 	}
@@ -155,11 +152,25 @@ func (c *shapeCheck) object(s *shape, field string, at manifest.Source) map[stri
 	return kept
 }
 
+func (s *shape) fillDefaults(fields map[string]any) {
+	for name, child := range s.Properties {
+		if fields[name] != nil || child.Default == nil {
+			continue
+		}
+		fields[name] = child.Default
+		if members, isMap := child.Default.(map[string]any); isMap {
+			members = maps.Clone(members)
+			child.fillDefaults(members)
+			fields[name] = members
+		}
+	}
+}
+
 func fieldBelow(field, name string) string { return strings.TrimPrefix(field+"."+name, ".") }
 
 func (c *shapeCheck) unknown(s *shape, field, name string, at manifest.Source) {
 	known := slices.Sorted(maps.Keys(s.Properties))
-	switch advice := didYouMean(name, known); {
+	switch advice := schema.DidYouMean(name, known); {
 	case advice != "":
 		c.fail(at, fieldBelow(field, name), path.RuleUnknown, "there is no field %q%s", name, advice)
 	case at.Value == nil:
@@ -235,7 +246,7 @@ func (s *shape) refuses(value any) string {
 	case string:
 		switch length := utf8.RuneCountInString(v); {
 		case s.Enum != nil && !slices.Contains(s.Enum, v):
-			return fmt.Sprintf("%.80q is not one of %s%s", v, strings.Join(s.Enum, ", "), didYouMean(v, s.Enum))
+			return fmt.Sprintf("%.80q is not one of %s%s", v, strings.Join(s.Enum, ", "), schema.DidYouMean(v, s.Enum))
 		case length < s.MinLength:
 			return fmt.Sprintf("this has %d characters, and needs at least %d", length, s.MinLength)
 		case s.MaxLength != nil && length > *s.MaxLength:

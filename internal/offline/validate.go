@@ -28,7 +28,7 @@ func Validate(r Request) (*Report, error) {
 		if _, err := s.schema(schema.Options{}); err != nil {
 			return nil, err
 		}
-		if len(s.report.Errors) == 0 {
+		if len(s.report.Errors)+len(files.sets) == 0 {
 			s.report.note("%v", s.noConfig())
 		}
 	}
@@ -38,6 +38,14 @@ func Validate(r Request) (*Report, error) {
 	}
 	for _, d := range files.devices {
 		if err := s.validateDevice(files, d, running[d]); err != nil {
+			return nil, err
+		}
+	}
+	for _, set := range files.sortedSets() {
+		if !set.renders {
+			continue
+		}
+		if err := s.checkUnused(files, set); err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +68,7 @@ func (s *session) validateDevice(files *objects, d *device, file string) error {
 	}
 	in := s.facts(d, running)
 	var gaps gaps
-	if files.incomplete {
+	if files.incomplete || files.lacking[d.ref] {
 		gaps = append(gaps, nil)
 	}
 	for i, c := range d.configs {
