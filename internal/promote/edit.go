@@ -1,0 +1,207 @@
+package promote
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/plumb-net/plumb/internal/yang/codec"
+	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/schema"
+	"github.com/plumb-net/plumb/internal/yang/tree"
+)
+
+// set writes a value wherever the items have p, or else in the nearest thing that can hold it.
+func (s *spec) set(p path.Path, v tree.Node) {
+	var holder *node
+	found := false
+	for n := range s.nearest(p) {
+		switch at := s.placeOf(n); {
+		case at.Equal(p):
+			s.change(n, v)
+			found = true
+		case !at.Contains(p) || isList(at) && n.kind != '[':
+		case holder == nil || depth(at) > depth(s.placeOf(holder)):
+			holder = n
+		}
+	}
+	switch whole := (tree.Node{}).Set(p, v); {
+	case found:
+	case holder == nil:
+		s.add(s.items, "", marshal(newItem(p, v)))
+	case holder.kind == '[':
+		s.add(holder, "", codec.EncodePlain(whole.Get(p[:len(holder.at)])))
+	default:
+		at := s.placeOf(holder)
+		next := p[len(at)].Node
+		s.add(holder, next.Label(), codec.EncodePlain(whole.Get(at.Child(next))))
+	}
+}
+
+// depth counts an entry as below its list.
+func depth(p path.Path) int {
+	if isList(p) {
+		return 2*len(p) - 1
+	}
+	return 2 * len(p)
+}
+
+// newItem leaves out of an entry the keys that its path has.
+func newItem(p path.Path, v tree.Node) Item {
+	if v.Kind() != tree.Entry {
+		return Item{p.String(), codec.EncodePlain(v)}
+	}
+	var members []string
+	for c := range v.All() {
+		if !tree.IsKey(c.Schema()) {
+			members = append(members, string(marshal(c.Schema().Label()))+":"+string(codec.EncodePlain(c)))
+		}
+	}
+	return Item{p.String(), []byte("{" + strings.Join(members, ",") + "}")}
+}
+
+// change gives a leaf or leaf-list a value. The items that stay in a leaf-list keep their text.
+func (s *spec) change(n *node, v tree.Node) {
+	if s.means(n.at, n.json(), v) {
+		return
+	}
+	if v.Kind() != tree.LeafList || n.kind != '[' {
+		s.replace(n, s.spell(n.at, v, n))
+		return
+	}
+	rank, had := map[*node]int{}, map[string]*node{}
+	old := slices.Clone(n.children)
+	for _, item := range old {
+		decoded, _ := codec.DecodeIntent(s.root, n.at, item.json())
+		had[strings.Join(decoded.Values(), "")] = item
+	}
+	for i, value := range v.Values() {
+		item := had[value]
+		if item == nil {
+			like := &node{}
+			if len(old) > 0 {
+				like = old[0]
+			}
+			item = s.add(n, "", s.spell(n.at, tree.NewLeafList(v.Schema(), []string{value}), like))
+		}
+		rank[item] = i + 1
+	}
+	for _, item := range old {
+		if rank[item] == 0 {
+			s.remove(item)
+		}
+	}
+	if v.Schema().OrderedByUser {
+		s.sort(n, rank)
+	}
+}
+
+func (s *spec) means(p path.Path, data []byte, v tree.Node) bool {
+	decoded, errs := codec.DecodeIntent(s.root, p, data)
+	return len(errs) == 0 && tree.Equal(decoded, v)
+}
+
+// spell returns a value in quotes or as a number, as another is written, if it means the same that way.
+func (s *spec) spell(p path.Path, v tree.Node, like *node) []byte {
+	plain := codec.EncodePlain(v)
+	if len(v.Values()) != 1 || v.Schema().Kind == schema.AnyData {
+		return plain
+	}
+	if v.Kind() == tree.LeafList {
+		plain = plain[1 : len(plain)-1]
+	}
+	var other []byte
+	switch text := v.Values()[0]; like.scalar.(type) {
+	case string:
+		if plain[0] != '"' {
+			other = marshal(text)
+		}
+	case json.Number:
+		// kubectl may take a number for a float64.
+		var number float64
+		if json.Unmarshal([]byte(text), &number) == nil && string(marshal(number)) == text {
+			other = []byte(text)
+		}
+	}
+	if other != nil && s.means(p, other, v) {
+		return other
+	}
+	return plain
+}
+
+// drop takes p out of the items, with whatever held nothing else.
+func (s *spec) drop(p path.Path) {
+	for _, item := range slices.Clone(s.items.children) {
+		if p.Contains(s.pathOf(item)) {
+			s.dropItem(item, p.Parent())
+		}
+	}
+	for n := range s.nearest(p) {
+		if !s.placeOf(n).Equal(p) {
+			continue
+		}
+		for n.parent.parent != s.items && len(n.parent.children) == 1 && !stands(s.placeOf(n.parent)) {
+			n = n.parent
+		}
+		switch item := n.parent; {
+		case item.parent != s.items:
+			s.remove(n)
+		case item.member("operation").scalar != "Replace":
+			s.dropItem(item, item.at.Parent())
+		case isList(n.at):
+			s.replace(n, []byte("[]"))
+		default:
+			s.replace(n, []byte("{}"))
+		}
+	}
+}
+
+// dropItem removes an item. If it alone named an entry or presence container at or above
+// keep, it is left to name just that: a Config that lets go of one may have it removed.
+func (s *spec) dropItem(item *node, keep path.Path) {
+	for len(keep) > 0 && !stands(keep) {
+		keep = keep.Parent()
+	}
+	named := len(keep) == 0 || slices.ContainsFunc(s.items.children, func(other *node) bool { return other != item && keep.Contains(s.pathOf(other)) })
+	for n := range s.nearest(keep) {
+		named = named || s.placeOf(n).Equal(keep)
+	}
+	if named {
+		s.remove(item)
+		return
+	}
+	s.replace(item.member("path"), marshal(keep.String()))
+	s.replace(item.member("value"), []byte("{}"))
+	if item.at = keep; item.member("operation").parent != nil {
+		s.remove(item.member("operation"))
+	}
+}
+
+// stands reports whether p is an entry or a presence container.
+func stands(p path.Path) bool {
+	return len(p) > 0 && (p.Last().Keys != nil || p.Last().Node.Presence)
+}
+
+// arrange puts the entries of the list at p in the order of want: in each value
+// that holds the list, and among the items that are each for one entry.
+func (s *spec) arrange(p path.Path, want tree.Node) {
+	places := map[string]int{}
+	for e := range want.All() {
+		places[e.Under(p).Qualified()] = len(places) + 1
+	}
+	rank := map[*node]int{}
+	for list := range s.nearest(p) {
+		if list.at.Equal(p) && list.kind == '[' {
+			for _, entry := range list.children {
+				rank[entry] = places[s.entryPath(p, entry).Qualified()]
+			}
+			s.sort(list, rank)
+		}
+	}
+	for _, item := range s.items.children {
+		if at := s.pathOf(item); p.Contains(at) {
+			rank[item] = places[at[:len(p)].Qualified()]
+		}
+	}
+	s.sort(s.items, rank)
+}
