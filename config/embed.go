@@ -12,3 +12,8 @@ var CRDs embed.FS
 //
 //go:embed rbac/role.yaml
 var Role []byte
+
+// ArgoCD is the patch that gives Argo CD its health checks.
+//
+//go:embed argocd/argocd-cm.yaml
+var ArgoCD []byte

@@ -8,23 +8,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/live"
 )
-
-var reverts = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
-	Name: "plumb_reverts_total",
-	Help: "Paths at which drift was overwritten, by cause: revert, reject or expire.",
-}, []string{"cause"})
 
 // eventReasons holds the Event that each cause of a write leaves on its Config.
 var eventReasons = map[deviation.Cause]struct{ reason, verb string }{
@@ -62,11 +54,6 @@ type auditLine struct {
 }
 
 func newAuditor(k cluster, out io.Writer) *auditor {
-	for cause := range eventReasons {
-		if cause.Reverts() {
-			reverts.WithLabelValues(string(cause))
-		}
-	}
 	return &auditor{cluster: k, out: out}
 }
 
@@ -121,6 +108,7 @@ func (a *auditor) accepted(c *v1alpha1.Config, drift []deviation.Drift) {
 			auditLine{Action: "accept", Config: c.Name, Path: dr.Text, Sensitive: dr.Sensitive, From: from, To: to, ChangedBy: dr.ChangedBy})
 	}
 	if len(drift) > 0 {
+		accepts.Add(float64(len(drift)))
 		a.event(c, corev1.EventTypeNormal, "Accepted", "Record",
 			fmt.Sprintf("accepted %s on %s", firstOf(drift[0].Text, len(drift)), c.Spec.TargetName))
 	}

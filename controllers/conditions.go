@@ -43,9 +43,10 @@ func setState(s *v1alpha1.Status, generation int64, st state) {
 	status := map[stateKind]metav1.ConditionStatus{
 		ready: metav1.ConditionTrue, working: metav1.ConditionUnknown, retrying: metav1.ConditionFalse, stalled: metav1.ConditionFalse,
 	}[st.kind]
-	// The CRD's default condition has no real time.
+	// The CRD's default conditions have no real time.
 	if c := meta.FindStatusCondition(s.Conditions, v1alpha1.ConditionReady); c != nil && c.ObservedGeneration == 0 {
 		meta.RemoveStatusCondition(&s.Conditions, v1alpha1.ConditionReady)
+		meta.RemoveStatusCondition(&s.Conditions, v1alpha1.ConditionReconciling)
 	}
 	setCondition(s, v1alpha1.ConditionReady, status, st.reason, st.message)
 	setFlag(s, v1alpha1.ConditionReconciling, st.kind == working || st.kind == retrying, st.reason, st.message)

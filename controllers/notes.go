@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,6 +41,9 @@ type notes struct {
 	gone map[string]bool
 
 	unmanaged unmanagedReport
+
+	// shares is what the Target adds to the gauges. A scrape may read it at any time.
+	shares atomic.Pointer[[]share]
 }
 
 type compiledConfig struct {

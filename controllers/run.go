@@ -85,6 +85,7 @@ func operate(ctx context.Context, cfg *rest.Config, o Options) error {
 		return err
 	}
 	defer targets.api.Close()
+	defer startCensus(targets, mgr.Elected())()
 	if err := watch(ctx, mgr, targets, schemas, &wake); err != nil {
 		return err
 	}

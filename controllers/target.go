@@ -47,6 +47,7 @@ func newTargetReconciler(k cluster, o Options, schemas *schemaReconciler, dial t
 		Reported: func(id dataserver.ID) { r.audit.journal.Changed(id); wake(client.ObjectKey(id)) },
 		Wrote:    r.audit.wrote,
 		Permit:   o.permit(),
+		Sent:     measureWrite,
 		Log:      o.Log,
 	})
 	return r
@@ -102,6 +103,7 @@ func (r *targetReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 		errs = append(errs, p.reportConfig(ctx, c))
 	}
 	errs = append(errs, p.reportUnmanaged(ctx), p.sweepDeviations(ctx))
+	p.count()
 
 	var result reconcile.Result
 	if p.input != nil {

@@ -42,6 +42,7 @@ type connection struct {
 	wake     time.Time
 
 	firstReport time.Time
+	woke        time.Time // when the news that is being acted on came
 }
 
 // dial connects, starts to follow the device, and reads it in full.
@@ -50,7 +51,7 @@ func (l *loop) dial(ctx, linkCtx context.Context, in *Input) (*connection, error
 	if err != nil {
 		return nil, scrub(err, in, tree.Node{})
 	}
-	c := &connection{loop: l, in: in, session: session, ctx: ctx, returned: true, applied: intent.Merge(nil)}
+	c := &connection{loop: l, in: in, session: session, ctx: ctx, returned: true, woke: time.Now(), applied: intent.Merge(nil)}
 	c.linkCtx, c.hangUp = context.WithCancel(linkCtx)
 	c.scope = in.Link.Paths
 	c.scope.widen(in.Configs, l.keeper.Ledger)
@@ -152,13 +153,17 @@ func (c *connection) await(alarm <-chan time.Time) (changed bool, err error) {
 	case <-c.linkCtx.Done():
 		return false, c.linkCtx.Err()
 	case <-c.inbox.signal:
+		c.woke = time.Now()
 		return true, nil
 	case <-c.checker.signal:
+		c.woke = time.Now()
 		c.checker.deliver(c.history)
 		return true, nil
 	case <-news:
+		c.woke = time.Now()
 		err = c.absorb()
 	case <-alarm:
+		c.woke = time.Now()
 		changed = !c.wake.IsZero() && !time.Now().Before(c.wake)
 		if !time.Now().Before(c.reread) {
 			err = c.read(nil)

@@ -26,7 +26,7 @@ type ID struct{ Namespace, Name string }
 func (id ID) String() string { return id.Namespace + "/" + id.Name }
 
 // Options connects a Server to the world. The functions are called from the
-// devices' loops; Reported and Wrote must not block.
+// devices' loops; Reported, Wrote and Sent must not block.
 type Options struct {
 	Dial     targets.Dialer
 	Download targets.Downloader
@@ -40,6 +40,9 @@ type Options struct {
 
 	// Permit, if set, is asked right before anything is sent to a device.
 	Permit targets.Permit
+
+	// Sent, if set, is called when the sending of a transaction has ended, for better or worse.
+	Sent func(Sent)
 
 	Log *slog.Logger
 }

@@ -35,8 +35,9 @@ func (c *connection) carryOut(plan *deviation.Plan) error {
 				c.noteKept(plan)
 			}
 		default:
+			start := time.Now()
 			err, sent = c.send(step.Send, w.Trial()), true
-			if w.Planned() {
+			if c.measure(plan, w.Planned(), start, err); w.Planned() {
 				c.noteOutcome(plan, w.Trial() != nil, err)
 			}
 		}

@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"dataserver", "dataserver/api"},
 	{"targets/..."},
 	{"internal/sim/..."},
+	{"internal/promote", "internal/yamledit"},
 	{"deviation"},
 	{"internal/intent", "internal/ledger"},
 	{"internal/secret", "internal/hostkey", "internal/profile"},

@@ -139,6 +139,12 @@ spec:
                 reason: Progressing
                 status: Unknown
                 type: Ready
+              - lastTransitionTime: "1970-01-01T00:00:00Z"
+                message: waiting for the operator
+                observedGeneration: 0
+                reason: Progressing
+                status: "True"
+                type: Reconciling
               observedGeneration: -1
             description: The differences that are not listed in the spec.
             properties:

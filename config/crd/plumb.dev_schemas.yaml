@@ -186,6 +186,12 @@ spec:
                 reason: Progressing
                 status: Unknown
                 type: Ready
+              - lastTransitionTime: "1970-01-01T00:00:00Z"
+                message: waiting for the operator
+                observedGeneration: 0
+                reason: Progressing
+                status: "True"
+                type: Reconciling
               observedGeneration: -1
             description: Ready means that the models are compiled.
             properties:

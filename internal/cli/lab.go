@@ -25,6 +25,8 @@ func newLabCommand() *cobra.Command {
 		passwords sim.SecretMode
 		protocol  lab.Protocol
 		vendor    sim.Vendor
+
+		metricsAddress string
 	)
 	cmd := &cobra.Command{
 		Use:   "lab --dir D",
@@ -63,20 +65,21 @@ A lab can gain devices. It cannot lose them, or change its models or protocol.`,
 			if cmd.Flags().Changed("profile") {
 				o.Profile = &vendor
 			}
-			return runLab(cmd, o)
+			return runLab(cmd, o, metricsAddress)
 		},
 	}
 	cmd.Flags().StringVar(&o.Dir, "dir", "", "`folder` that holds the lab; it is made if need be")
 	cmd.Flags().IntVar(&o.Devices, "devices", lab.DefaultDevices, "`number` of devices")
 	cmd.Flags().BoolVar(&revertive, "revertive", true, revertiveUsage)
 	cmd.Flags().TextVar(&protocol, "protocol", lab.GNMI, "`protocol` that the devices speak: gnmi or netconf")
+	cmd.Flags().StringVar(&metricsAddress, "metrics-address", "", metricsUsage)
 	addProfileFlag(cmd, &vendor)
 	addPasswordsFlag(cmd, &passwords)
 	addModelFlags(cmd, &o.Models)
 	return cmd
 }
 
-func runLab(cmd *cobra.Command, o lab.Options) error {
+func runLab(cmd *cobra.Command, o lab.Options, metricsAddress string) error {
 	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
 		return err
 	}
@@ -98,7 +101,9 @@ func runLab(cmd *cobra.Command, o lab.Options) error {
 	o.Notes = cmd.ErrOrStderr()
 	o.Operate = func(ctx context.Context, api *rest.Config, revertive bool, schemaRoot string) error {
 		log.Info("serving", "revertive", revertive)
-		return controllers.Run(ctx, api, controllers.Options{Revertive: revertive, SchemaRoot: schemaRoot, API: live.Options{Token: api.BearerToken}, Log: log, Audit: audit})
+		return controllers.Run(ctx, api, controllers.Options{
+			Revertive: revertive, SchemaRoot: schemaRoot, API: live.Options{Token: api.BearerToken}, MetricsAddress: metricsAddress, Log: log, Audit: audit,
+		})
 	}
 	o.Ready = func(s lab.Summary) { printLabReady(cmd.OutOrStdout(), s) }
 	return lab.Run(cmd.Context(), o)

@@ -17,6 +17,8 @@ import (
 
 const revertiveUsage = "revert drift, where neither Config nor Target says; with =false, accept it"
 
+const metricsUsage = "`address`, such as 127.0.0.1:8080, to serve Prometheus metrics on"
+
 type serveFlags struct {
 	kube       kubeFlags
 	operator   controllers.Options
@@ -61,7 +63,7 @@ in the folder --dir, and writes a kubeconfig there.`,
 	f.addReplicaFlags(cmd)
 	cmd.Flags().BoolVar(&f.operator.Revertive, "revertive", true, revertiveUsage)
 	cmd.Flags().StringVar(&f.operator.SchemaRoot, "schema-root", "", "`folder` that holds the directory sources of Schemas")
-	cmd.Flags().StringVar(&f.operator.MetricsAddress, "metrics-address", "", "`address`, such as 127.0.0.1:8080, to serve Prometheus metrics on")
+	cmd.Flags().StringVar(&f.operator.MetricsAddress, "metrics-address", "", metricsUsage)
 	cmd.Flags().StringVar(&f.operator.API.Address, "api-address", live.DefaultAddress, "`address` to serve the gRPC API on; port 0 is a free one")
 	cmd.Flags().StringVar(&f.operator.API.Advertise, "api-advertise", "", "`host`, or host:port, at which clients reach the gRPC API (default where it listens)")
 	cmd.Flags().StringVar(&f.operator.API.CertDir, "api-cert-dir", "", "`folder` with tls.crt and tls.key for the gRPC API (default a self-made certificate)")

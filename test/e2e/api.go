@@ -88,7 +88,7 @@ func (a *api) get(object string) (*unstructured.Unstructured, error) {
 }
 
 // knownKind keeps a slip in a script from passing for an absent object.
-var knownKind = regexp.MustCompile(`^(config|deviation|target|schema|secret|configmap)$`)
+var knownKind = regexp.MustCompile(`^(config|configset|deviation|target|schema|secret|configmap)$`)
 
 // list takes a kind that is not served as one with no objects.
 func (a *api) list(kind string, o metav1.ListOptions) ([]unstructured.Unstructured, error) {

@@ -32,6 +32,8 @@ var checks = map[string]check{
 	"field":     {3, 3, (*session).field},
 	"condition": {2, 4, (*session).condition},
 	"entries":   {1, 99, (*session).entries},
+	"health":    {2, 3, (*session).health},
+	"metric":    {2, 2, (*session).metric},
 	"event":     {2, 3, (*session).event},
 }
 
@@ -177,4 +179,15 @@ func (s *session) event(args []string) (bool, string, error) {
 	saw := strings.Join(lines, "\n")
 	ok, err := matches("(?m)^"+args[1]+": .*"+strings.Join(args[2:], ""), saw)
 	return ok, "these Events:\n" + saw, err
+}
+
+func (s *session) metric(args []string) (bool, string, error) {
+	text, err := s.metrics()
+	if err != nil {
+		return false, "", err
+	}
+	name, _, _ := strings.Cut(args[0], "{")
+	saw := strings.Join(regexp.MustCompile("(?m)^"+regexp.QuoteMeta(name)+".*").FindAllString(text, -1), "\n")
+	ok, err := matches("(?m)^"+regexp.QuoteMeta(args[0])+" (?:"+args[1]+")$", saw)
+	return ok, "these series:\n" + saw, err
 }

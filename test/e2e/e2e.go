@@ -39,6 +39,8 @@
 //	condition KIND/NAME TYPE=STATUS [REASON [REGEXP]]  of the current generation
 //	entries NAME [PATH JSON|REASON]...                 a Deviation has just these; with none, it is absent
 //	event KIND/NAME REASON [REGEXP]
+//	health KIND/NAME STATUS [REGEXP]                   as Argo CD sees it, by config/argocd
+//	metric SERIES REGEXP                               the operator's metrics have it, with a value that REGEXP matches
 //
 // $AUDIT is the file of the audit log. What depends on the devices' Family is in
 // $SYNC_MODE (Stream or Poll), $CREDENTIAL (what they are trusted by), $BAD_LOGIN
@@ -49,6 +51,9 @@
 // login's password, or a hash or stored form of either was in any version of an
 // object other than a user's Secret, in a log or the metrics, in a reply of
 // the data server, or in the output of a command other than plumb sim.
+//
+// It also fails if any version of an object fails Flux's condition checker, or
+// breaks Argo CD's health check.
 package e2e
 
 import (

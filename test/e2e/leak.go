@@ -33,7 +33,7 @@ const (
 )
 
 var (
-	watchedKinds = []string{"config", "deviation", "target", "schema", "secret", "configmap", "event"}
+	watchedKinds = []string{"config", "deviation", "target", "schema", "configset", "secret", "configmap", "event"}
 
 	cryptString  = regexp.MustCompile(`\$\w{1,6}\$[-+./=$\w]{8,}`)
 	storedSecret = regexp.MustCompile(`(?:password|hashed|community)":\s*"([^"]+)"`)
@@ -45,10 +45,11 @@ type witness struct {
 	mu      sync.Mutex
 	shown   map[string]string // where each text was seen
 	secrets map[string]bool
+	unsound map[string]string // by object, what GitOps tools would make of a status
 }
 
 func newWitness() *witness {
-	return &witness{shown: map[string]string{}, secrets: map[string]bool{}}
+	return &witness{shown: map[string]string{}, secrets: map[string]bool{}, unsound: map[string]string{}}
 }
 
 func (w *witness) saw(where, text string) {
@@ -91,6 +92,7 @@ func (w *witness) watch(a *api) error {
 
 func (w *witness) sawObject(object *unstructured.Unstructured) {
 	where := object.GetKind() + " " + object.GetName()
+	w.judge(where, object)
 	var s corev1.Secret
 	if object.GetKind() == "Secret" && runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &s) == nil {
 		if s.Type != v1alpha1.SecretTypeLedger {
@@ -173,14 +175,23 @@ func (s *session) lastLook() error {
 			s.witness.sawObject(&objects[i])
 		}
 	}
+	_, err := s.metrics()
+	return err
+}
+
+// metrics has the operator write its metrics afresh.
+func (s *session) metrics() (text string, err error) {
+	_ = os.Remove(s.metricsFile()) // There may be none yet.
 	if _, err := io.WriteString(s.input, "\n"); err != nil {
-		return err
+		return "", err
 	}
-	return s.await(func() error {
-		metrics, err := os.ReadFile(s.metricsFile())
-		if s.witness.saw("the metrics", string(metrics)); err == nil && !bytes.Contains(metrics, []byte("\nplumb_")) {
-			err = errors.New("the operator's metrics hold none of plumb's")
-		}
+	err = s.await(func() error {
+		written, err := os.ReadFile(s.metricsFile())
+		text = string(written)
 		return err
 	})
+	if s.witness.saw("the metrics", text); err == nil && !strings.Contains(text, "\nplumb_") {
+		err = errors.New("the operator's metrics hold none of plumb's")
+	}
+	return text, err
 }

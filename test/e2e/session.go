@@ -213,7 +213,7 @@ func (s *session) close() {
 			s.ts.Logf("the end of %s:\n%s", filepath.Base(file), log[max(0, len(log)-logTail):])
 		}
 	}
-	for _, leak := range s.witness.leaks() {
+	for _, leak := range append(s.witness.leaks(), s.witness.objections()...) {
 		s.t.Error(leak)
 	}
 }
