@@ -117,6 +117,7 @@ func printLabReady(w io.Writer, s lab.Summary) {
 	if s.Revertive {
 		drift = "reverted"
 	}
+	fmt.Fprintln(w, "registry:", s.Registry)
 	fmt.Fprintf(w, "Simulating %s. By default, drift is %s. Ctrl-C stops the lab.\nIn another terminal:\n\n", devices, drift)
 	fmt.Fprintf(w, "export KUBECONFIG=%s\n", shellWord(s.Kubeconfig))
 	fmt.Fprintf(w, "plumb get targets\nplumb sim get leaf1 / --dir %s\n", dir)

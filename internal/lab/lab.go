@@ -54,6 +54,7 @@ type Options struct {
 // A Summary describes a running lab.
 type Summary struct {
 	Kubeconfig   string // an absolute path
+	Registry     string // the host and port of an OCI registry
 	Devices      []string
 	Revertive    bool
 	DefaultModel bool
@@ -105,6 +106,11 @@ func (l *lab) run(ctx context.Context, api *rest.Config) error {
 		return err
 	}
 	defer stopDevices()
+	registry, stopRegistry, err := l.startRegistry()
+	if err != nil {
+		return fmt.Errorf("the registry: %w", err)
+	}
+	defer stopRegistry()
 
 	objects, err := newObjects(api)
 	if err != nil {
@@ -139,6 +145,7 @@ func (l *lab) run(ctx context.Context, api *rest.Config) error {
 	}
 	l.Ready(Summary{
 		Kubeconfig:   filepath.Join(l.Dir, "kubeconfig"),
+		Registry:     registry,
 		Devices:      l.record.names(),
 		Revertive:    l.record.Revertive,
 		DefaultModel: l.record.Models.isDefault(),
