@@ -16,6 +16,7 @@ packages=(
 )
 
 debian=(
+	docker-registry
 	git
 	libyang2-tools
 	netconfd
