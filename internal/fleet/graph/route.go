@@ -40,7 +40,7 @@ func (g *Graph) Install(version string) (Release, error) {
 		return g.nodes[i].Release, nil
 	}
 	if len(g.nodes) == 0 {
-		return Release{}, fmt.Errorf("channel %s has no release", g.channel)
+		return Release{}, g.errEmpty()
 	}
 	entered := make([]bool, len(g.nodes))
 	entered[0] = true // Nothing is expected to lead to the oldest.
@@ -59,6 +59,11 @@ func (g *Graph) Install(version string) (Release, error) {
 	return Release{}, fmt.Errorf("every release of channel %s is withdrawn; name a version to install it all the same", g.channel)
 }
 
+// A service answers for a mistyped channel as for an empty one.
+func (g *Graph) errEmpty() error {
+	return fmt.Errorf("channel %s has no release, or does not exist", g.channel)
+}
+
 func (g *Graph) find(version string) (int, error) {
 	i, found := g.index[version]
 	if !found {
@@ -74,11 +79,14 @@ func (g *Graph) find(version string) (int, error) {
 // It goes to a lower version only if the graph is signed and has an edge there,
 // or if to names it: then by edges if there are any, and else directly.
 //
-// It is an error that a named version cannot be reached, and that from is not
-// in the channel while a higher version is.
+// It is an error that the channel is empty, that a named version cannot be
+// reached, and that from is not in the channel while a higher version is.
 func (g *Graph) Route(from, to string, risky bool) (Route, error) {
 	if from == to {
 		return Route{}, nil
+	}
+	if len(g.nodes) == 0 {
+		return Route{}, g.errEmpty()
 	}
 	have, err := parseVersion(from)
 	if err != nil {
@@ -95,7 +103,7 @@ func (g *Graph) Route(from, to string, risky bool) (Route, error) {
 	switch {
 	case err != nil && down:
 		return Route{Hops: []Release{g.nodes[goal].Release}}, nil
-	case err != nil && to == "" && (goal < 0 || g.nodes[goal].semver.LT(have)):
+	case err != nil && to == "" && g.nodes[goal].semver.LT(have):
 		return Route{}, nil // It is ahead of the channel, which may yet catch up.
 	case err != nil:
 		return Route{}, fmt.Errorf("%w, so no step from it is known to be safe", err)

@@ -43,7 +43,7 @@ func TestRoute(t *testing.T) {
 		{"left the channel, named lower", "1>3", "2", "1", 0, "1"},
 		{"left the channel, and named", "1>3", "2", "2", 0, ""},
 		{"ahead of the channel", "1>2", "3", "", signed, ""},
-		{"an empty channel", "", "1", "", 0, ""},
+		{"an empty channel", "", "1", "", 0, "channel stable has no release, or does not exist"},
 	} {
 		g := sketch(t, c.graph)
 		g.Signed = c.flags&signed != 0
