@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/plumb-net/plumb/controllers"
+	"github.com/plumb-net/plumb/internal/dashboard"
 	"github.com/plumb-net/plumb/internal/lab"
 	"github.com/plumb-net/plumb/internal/live"
 	"github.com/plumb-net/plumb/internal/sim"
@@ -32,8 +33,8 @@ func newLabCommand() *cobra.Command {
 		Use:   "lab --dir D",
 		Short: "Run plumb with simulated devices, and no cluster",
 		Long: `Run a control plane, the operator and simulated devices leaf1, leaf2... in one
-process, on loopback, until it is interrupted. It prints "lab ready" once their
-Targets are Ready.
+process, on loopback, until it is interrupted. Once their Targets are Ready, it
+prints a link that signs in to the dashboard, and "lab ready".
 
 Everything lives in the folder --dir, with lab.log and audit.log. Started again
 on that folder, the lab carries on, and a flag that is left out stays as it was.
@@ -98,18 +99,26 @@ func runLab(cmd *cobra.Command, o lab.Options, metricsAddress string) error {
 	defer logFile.Close()
 	log := startLogging(cmd.Context(), logFile)
 
+	pages, err := dashboard.Listen(dashboard.Options{Address: "127.0.0.1:0", Log: log})
+	if err != nil {
+		return err
+	}
+	defer pages.Close()
+	link := make(chan string, 1)
+
 	o.Notes = cmd.ErrOrStderr()
 	o.Operate = func(ctx context.Context, api *rest.Config, revertive bool, schemaRoot string) error {
 		log.Info("serving", "revertive", revertive)
-		return controllers.Run(ctx, api, controllers.Options{
+		link <- pages.Link(api.BearerToken)
+		return runWithDashboard(ctx, api, pages, controllers.Options{
 			Revertive: revertive, SchemaRoot: schemaRoot, API: live.Options{Token: api.BearerToken}, MetricsAddress: metricsAddress, Log: log, Audit: audit,
 		})
 	}
-	o.Ready = func(s lab.Summary) { printLabReady(cmd.OutOrStdout(), s) }
+	o.Ready = func(s lab.Summary) { printLabReady(cmd.OutOrStdout(), s, <-link) }
 	return lab.Run(cmd.Context(), o)
 }
 
-func printLabReady(w io.Writer, s lab.Summary) {
+func printLabReady(w io.Writer, s lab.Summary, link string) {
 	devices, drift, dir := s.Devices[0], "accepted", shellWord(filepath.Dir(s.Kubeconfig))
 	if len(s.Devices) > 1 {
 		devices += " to " + s.Devices[len(s.Devices)-1]
@@ -124,7 +133,7 @@ func printLabReady(w io.Writer, s lab.Summary) {
 	if s.DefaultModel {
 		fmt.Fprintf(w, "plumb sim set leaf1 '/interface[name=eth0]/mtu' 1400 --dir %s\n", dir)
 	}
-	fmt.Fprint(w, "plumb get deviations\n\nlab ready\n")
+	fmt.Fprintf(w, "plumb get deviations\n\ndashboard: %s\nlab ready\n", link)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./@%+,:-]+$`)

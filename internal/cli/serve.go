@@ -12,6 +12,7 @@ import (
 	"github.com/plumb-net/plumb/config"
 	"github.com/plumb-net/plumb/controllers"
 	"github.com/plumb-net/plumb/internal/controlplane"
+	"github.com/plumb-net/plumb/internal/dashboard"
 	"github.com/plumb-net/plumb/internal/live"
 )
 
@@ -22,6 +23,7 @@ const metricsUsage = "`address`, such as 127.0.0.1:8080, to serve Prometheus met
 type serveFlags struct {
 	kube       kubeFlags
 	operator   controllers.Options
+	dashboard  dashboard.Options
 	standalone bool
 	dir        string
 }
@@ -61,6 +63,7 @@ in the folder --dir, and writes a kubeconfig there.`,
 	}
 	f.kube.addClusterFlags(cmd)
 	f.addReplicaFlags(cmd)
+	f.addDashboardFlags(cmd)
 	cmd.Flags().BoolVar(&f.operator.Revertive, "revertive", true, revertiveUsage)
 	cmd.Flags().StringVar(&f.operator.SchemaRoot, "schema-root", "", "`folder` that holds the directory sources of Schemas")
 	cmd.Flags().StringVar(&f.operator.MetricsAddress, "metrics-address", "", metricsUsage)
@@ -76,6 +79,8 @@ func (f *serveFlags) check(cmd *cobra.Command) error {
 	switch {
 	case f.standalone != (f.dir != ""):
 		return usageError(cmd, "give both --standalone and --dir, or neither")
+	case f.dashboard.CertDir != "" && f.dashboard.Address == "":
+		return usageError(cmd, "--dashboard-cert-dir needs --dashboard-address")
 	case f.standalone && f.kube != kubeFlags{}:
 		return usageError(cmd, "--standalone uses no cluster, so it takes no --kubeconfig or --context")
 	}
@@ -101,7 +106,7 @@ func (f *serveFlags) onCluster(cmd *cobra.Command) error {
 		return err
 	}
 	f.operator.Log.Info("serving", "cluster", api.Host, "revertive", f.operator.Revertive)
-	return controllers.Run(cmd.Context(), api, f.operator)
+	return f.operate(cmd.Context(), api)
 }
 
 func (f *serveFlags) alone(cmd *cobra.Command) error {
@@ -115,5 +120,5 @@ func (f *serveFlags) alone(cmd *cobra.Command) error {
 	}
 	f.operator.API.Token = api.Config().BearerToken
 	f.operator.Log.Info("serving", "kubeconfig", filepath.Join(dir, "kubeconfig"), "revertive", f.operator.Revertive)
-	return errors.Join(controllers.Run(cmd.Context(), api.Config(), f.operator), api.Close())
+	return errors.Join(f.operate(cmd.Context(), api.Config()), api.Close())
 }
