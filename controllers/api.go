@@ -13,7 +13,7 @@ import (
 
 // serveAPI starts the gRPC API. It must come before the first pass, which publishes its address.
 func (r *targetReconciler) serveAPI(cfg *rest.Config, o Options) (err error) {
-	r.api, err = live.Start(o.API, cfg, live.Sources{Devices: r.data, Journal: &r.audit.journal, Log: o.Log})
+	r.api, err = live.Start(o.API, cfg, live.Sources{Devices: r.data, Journal: &r.audit.journal, Log: o.Log, Objects: r.live, Revertive: o.Revertive})
 	return err
 }
 

@@ -378,16 +378,19 @@ func (x *File) GetContent() []byte {
 
 type PlanResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The Targets that were planned: those that the manifests bear on, and this server serves.
+	// The Targets that were planned.
 	Targets []string `protobuf:"bytes,1,rep,name=targets,proto3" json:"targets,omitempty"`
 	// Sorted by path. There are none if there are errors.
 	Changes []*Change `protobuf:"bytes,2,rep,name=changes,proto3" json:"changes,omitempty"`
 	// The mistakes in the manifests.
 	Errors []*Problem `protobuf:"bytes,3,rep,name=errors,proto3" json:"errors,omitempty"`
-	// The secret leaves of which the plan says nothing certain.
+	// The secret leaves and ConfigSets of which the plan says nothing certain.
 	Unchecked []*Problem `protobuf:"bytes,4,rep,name=unchecked,proto3" json:"unchecked,omitempty"`
 	// What else was passed over or assumed.
-	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
+	// The other Targets that the manifests bear on. Unless another server plans
+	// them, the plan is incomplete.
+	Unplanned     []*Unplanned `protobuf:"bytes,6,rep,name=unplanned,proto3" json:"unplanned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -457,6 +460,67 @@ func (x *PlanResponse) GetNotes() []string {
 	return nil
 }
 
+func (x *PlanResponse) GetUnplanned() []*Unplanned {
+	if x != nil {
+		return x.Unplanned
+	}
+	return nil
+}
+
+// Unplanned is a Target that has no plan, or only a part of one.
+type Unplanned struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Target string                 `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	// Why. Empty if this server does not serve it.
+	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Unplanned) Reset() {
+	*x = Unplanned{}
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Unplanned) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Unplanned) ProtoMessage() {}
+
+func (x *Unplanned) ProtoReflect() protoreflect.Message {
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Unplanned.ProtoReflect.Descriptor instead.
+func (*Unplanned) Descriptor() ([]byte, []int) {
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Unplanned) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *Unplanned) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 // A Change is one part of a write to a device.
 type Change struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -477,7 +541,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[6]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -489,7 +553,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[6]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -502,7 +566,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{6}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Change) GetTarget() string {
@@ -577,7 +641,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[7]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +653,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[7]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +666,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{7}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Problem) GetFile() string {
@@ -654,7 +718,7 @@ type RunningRequest struct {
 
 func (x *RunningRequest) Reset() {
 	*x = RunningRequest{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[8]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -666,7 +730,7 @@ func (x *RunningRequest) String() string {
 func (*RunningRequest) ProtoMessage() {}
 
 func (x *RunningRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[8]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -679,7 +743,7 @@ func (x *RunningRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunningRequest.ProtoReflect.Descriptor instead.
 func (*RunningRequest) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{8}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunningRequest) GetNamespace() string {
@@ -722,7 +786,7 @@ type RunningResponse struct {
 
 func (x *RunningResponse) Reset() {
 	*x = RunningResponse{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[9]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -734,7 +798,7 @@ func (x *RunningResponse) String() string {
 func (*RunningResponse) ProtoMessage() {}
 
 func (x *RunningResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[9]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -747,7 +811,7 @@ func (x *RunningResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunningResponse.ProtoReflect.Descriptor instead.
 func (*RunningResponse) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{9}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RunningResponse) GetSubtrees() []*Subtree {
@@ -775,7 +839,7 @@ type Subtree struct {
 
 func (x *Subtree) Reset() {
 	*x = Subtree{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[10]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -787,7 +851,7 @@ func (x *Subtree) String() string {
 func (*Subtree) ProtoMessage() {}
 
 func (x *Subtree) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[10]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -800,7 +864,7 @@ func (x *Subtree) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Subtree.ProtoReflect.Descriptor instead.
 func (*Subtree) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{10}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Subtree) GetPath() string {
@@ -831,7 +895,7 @@ type BlameRequest struct {
 
 func (x *BlameRequest) Reset() {
 	*x = BlameRequest{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[11]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -843,7 +907,7 @@ func (x *BlameRequest) String() string {
 func (*BlameRequest) ProtoMessage() {}
 
 func (x *BlameRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[11]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -856,7 +920,7 @@ func (x *BlameRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlameRequest.ProtoReflect.Descriptor instead.
 func (*BlameRequest) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{11}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *BlameRequest) GetNamespace() string {
@@ -899,7 +963,7 @@ type BlameResponse struct {
 
 func (x *BlameResponse) Reset() {
 	*x = BlameResponse{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[12]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +975,7 @@ func (x *BlameResponse) String() string {
 func (*BlameResponse) ProtoMessage() {}
 
 func (x *BlameResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[12]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +988,7 @@ func (x *BlameResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BlameResponse.ProtoReflect.Descriptor instead.
 func (*BlameResponse) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{12}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *BlameResponse) GetLeaves() []*Leaf {
@@ -961,7 +1025,7 @@ type Leaf struct {
 
 func (x *Leaf) Reset() {
 	*x = Leaf{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[13]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -973,7 +1037,7 @@ func (x *Leaf) String() string {
 func (*Leaf) ProtoMessage() {}
 
 func (x *Leaf) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[13]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -986,7 +1050,7 @@ func (x *Leaf) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leaf.ProtoReflect.Descriptor instead.
 func (*Leaf) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{13}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Leaf) GetPath() string {
@@ -1044,7 +1108,7 @@ type HistoryRequest struct {
 
 func (x *HistoryRequest) Reset() {
 	*x = HistoryRequest{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[14]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1056,7 +1120,7 @@ func (x *HistoryRequest) String() string {
 func (*HistoryRequest) ProtoMessage() {}
 
 func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[14]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1069,7 +1133,7 @@ func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryRequest.ProtoReflect.Descriptor instead.
 func (*HistoryRequest) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{14}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *HistoryRequest) GetNamespace() string {
@@ -1103,7 +1167,7 @@ type HistoryResponse struct {
 
 func (x *HistoryResponse) Reset() {
 	*x = HistoryResponse{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[15]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1115,7 +1179,7 @@ func (x *HistoryResponse) String() string {
 func (*HistoryResponse) ProtoMessage() {}
 
 func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[15]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1128,7 +1192,7 @@ func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryResponse.ProtoReflect.Descriptor instead.
 func (*HistoryResponse) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{15}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *HistoryResponse) GetRecords() []*Record {
@@ -1161,7 +1225,7 @@ type Record struct {
 
 func (x *Record) Reset() {
 	*x = Record{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[16]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1173,7 +1237,7 @@ func (x *Record) String() string {
 func (*Record) ProtoMessage() {}
 
 func (x *Record) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[16]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1186,7 +1250,7 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Record.ProtoReflect.Descriptor instead.
 func (*Record) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{16}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Record) GetTime() *timestamppb.Timestamp {
@@ -1263,7 +1327,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[17]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1339,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[17]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1352,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{17}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WatchRequest) GetNamespace() string {
@@ -1319,7 +1383,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[18]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1331,7 +1395,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dataserver_api_dataserver_proto_msgTypes[18]
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1344,7 +1408,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{18}
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WatchResponse) GetTargets() []string {
@@ -1394,13 +1458,17 @@ const file_dataserver_api_dataserver_proto_rawDesc = "" +
 	"\x04base\x18\x04 \x03(\v2\x1f.plumb.dataserver.v1alpha1.FileR\x04base\"4\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\fR\acontent\"\xf9\x01\n" +
+	"\acontent\x18\x02 \x01(\fR\acontent\"\xbd\x02\n" +
 	"\fPlanResponse\x12\x18\n" +
 	"\atargets\x18\x01 \x03(\tR\atargets\x12;\n" +
 	"\achanges\x18\x02 \x03(\v2!.plumb.dataserver.v1alpha1.ChangeR\achanges\x12:\n" +
 	"\x06errors\x18\x03 \x03(\v2\".plumb.dataserver.v1alpha1.ProblemR\x06errors\x12@\n" +
 	"\tunchecked\x18\x04 \x03(\v2\".plumb.dataserver.v1alpha1.ProblemR\tunchecked\x12\x14\n" +
-	"\x05notes\x18\x05 \x03(\tR\x05notes\"\xb8\x01\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x12B\n" +
+	"\tunplanned\x18\x06 \x03(\v2$.plumb.dataserver.v1alpha1.UnplannedR\tunplanned\"=\n" +
+	"\tUnplanned\x12\x16\n" +
+	"\x06target\x18\x01 \x01(\tR\x06target\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xb8\x01\n" +
 	"\x06Change\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x16\n" +
 	"\x06config\x18\x02 \x01(\tR\x06config\x12\x12\n" +
@@ -1486,7 +1554,7 @@ func file_dataserver_api_dataserver_proto_rawDescGZIP() []byte {
 	return file_dataserver_api_dataserver_proto_rawDescData
 }
 
-var file_dataserver_api_dataserver_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_dataserver_api_dataserver_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_dataserver_api_dataserver_proto_goTypes = []any{
 	(*DiffRequest)(nil),           // 0: plumb.dataserver.v1alpha1.DiffRequest
 	(*DiffResponse)(nil),          // 1: plumb.dataserver.v1alpha1.DiffResponse
@@ -1494,52 +1562,54 @@ var file_dataserver_api_dataserver_proto_goTypes = []any{
 	(*PlanRequest)(nil),           // 3: plumb.dataserver.v1alpha1.PlanRequest
 	(*File)(nil),                  // 4: plumb.dataserver.v1alpha1.File
 	(*PlanResponse)(nil),          // 5: plumb.dataserver.v1alpha1.PlanResponse
-	(*Change)(nil),                // 6: plumb.dataserver.v1alpha1.Change
-	(*Problem)(nil),               // 7: plumb.dataserver.v1alpha1.Problem
-	(*RunningRequest)(nil),        // 8: plumb.dataserver.v1alpha1.RunningRequest
-	(*RunningResponse)(nil),       // 9: plumb.dataserver.v1alpha1.RunningResponse
-	(*Subtree)(nil),               // 10: plumb.dataserver.v1alpha1.Subtree
-	(*BlameRequest)(nil),          // 11: plumb.dataserver.v1alpha1.BlameRequest
-	(*BlameResponse)(nil),         // 12: plumb.dataserver.v1alpha1.BlameResponse
-	(*Leaf)(nil),                  // 13: plumb.dataserver.v1alpha1.Leaf
-	(*HistoryRequest)(nil),        // 14: plumb.dataserver.v1alpha1.HistoryRequest
-	(*HistoryResponse)(nil),       // 15: plumb.dataserver.v1alpha1.HistoryResponse
-	(*Record)(nil),                // 16: plumb.dataserver.v1alpha1.Record
-	(*WatchRequest)(nil),          // 17: plumb.dataserver.v1alpha1.WatchRequest
-	(*WatchResponse)(nil),         // 18: plumb.dataserver.v1alpha1.WatchResponse
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Unplanned)(nil),             // 6: plumb.dataserver.v1alpha1.Unplanned
+	(*Change)(nil),                // 7: plumb.dataserver.v1alpha1.Change
+	(*Problem)(nil),               // 8: plumb.dataserver.v1alpha1.Problem
+	(*RunningRequest)(nil),        // 9: plumb.dataserver.v1alpha1.RunningRequest
+	(*RunningResponse)(nil),       // 10: plumb.dataserver.v1alpha1.RunningResponse
+	(*Subtree)(nil),               // 11: plumb.dataserver.v1alpha1.Subtree
+	(*BlameRequest)(nil),          // 12: plumb.dataserver.v1alpha1.BlameRequest
+	(*BlameResponse)(nil),         // 13: plumb.dataserver.v1alpha1.BlameResponse
+	(*Leaf)(nil),                  // 14: plumb.dataserver.v1alpha1.Leaf
+	(*HistoryRequest)(nil),        // 15: plumb.dataserver.v1alpha1.HistoryRequest
+	(*HistoryResponse)(nil),       // 16: plumb.dataserver.v1alpha1.HistoryResponse
+	(*Record)(nil),                // 17: plumb.dataserver.v1alpha1.Record
+	(*WatchRequest)(nil),          // 18: plumb.dataserver.v1alpha1.WatchRequest
+	(*WatchResponse)(nil),         // 19: plumb.dataserver.v1alpha1.WatchResponse
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
 }
 var file_dataserver_api_dataserver_proto_depIdxs = []int32{
 	2,  // 0: plumb.dataserver.v1alpha1.DiffResponse.deviations:type_name -> plumb.dataserver.v1alpha1.Deviation
-	19, // 1: plumb.dataserver.v1alpha1.Deviation.since:type_name -> google.protobuf.Timestamp
-	19, // 2: plumb.dataserver.v1alpha1.Deviation.expires:type_name -> google.protobuf.Timestamp
+	20, // 1: plumb.dataserver.v1alpha1.Deviation.since:type_name -> google.protobuf.Timestamp
+	20, // 2: plumb.dataserver.v1alpha1.Deviation.expires:type_name -> google.protobuf.Timestamp
 	4,  // 3: plumb.dataserver.v1alpha1.PlanRequest.files:type_name -> plumb.dataserver.v1alpha1.File
 	4,  // 4: plumb.dataserver.v1alpha1.PlanRequest.base:type_name -> plumb.dataserver.v1alpha1.File
-	6,  // 5: plumb.dataserver.v1alpha1.PlanResponse.changes:type_name -> plumb.dataserver.v1alpha1.Change
-	7,  // 6: plumb.dataserver.v1alpha1.PlanResponse.errors:type_name -> plumb.dataserver.v1alpha1.Problem
-	7,  // 7: plumb.dataserver.v1alpha1.PlanResponse.unchecked:type_name -> plumb.dataserver.v1alpha1.Problem
-	10, // 8: plumb.dataserver.v1alpha1.RunningResponse.subtrees:type_name -> plumb.dataserver.v1alpha1.Subtree
-	13, // 9: plumb.dataserver.v1alpha1.BlameResponse.leaves:type_name -> plumb.dataserver.v1alpha1.Leaf
-	16, // 10: plumb.dataserver.v1alpha1.HistoryResponse.records:type_name -> plumb.dataserver.v1alpha1.Record
-	19, // 11: plumb.dataserver.v1alpha1.Record.time:type_name -> google.protobuf.Timestamp
-	16, // 12: plumb.dataserver.v1alpha1.WatchResponse.records:type_name -> plumb.dataserver.v1alpha1.Record
-	0,  // 13: plumb.dataserver.v1alpha1.DataServer.Diff:input_type -> plumb.dataserver.v1alpha1.DiffRequest
-	3,  // 14: plumb.dataserver.v1alpha1.DataServer.Plan:input_type -> plumb.dataserver.v1alpha1.PlanRequest
-	8,  // 15: plumb.dataserver.v1alpha1.DataServer.Running:input_type -> plumb.dataserver.v1alpha1.RunningRequest
-	11, // 16: plumb.dataserver.v1alpha1.DataServer.Blame:input_type -> plumb.dataserver.v1alpha1.BlameRequest
-	14, // 17: plumb.dataserver.v1alpha1.DataServer.History:input_type -> plumb.dataserver.v1alpha1.HistoryRequest
-	17, // 18: plumb.dataserver.v1alpha1.DataServer.Watch:input_type -> plumb.dataserver.v1alpha1.WatchRequest
-	1,  // 19: plumb.dataserver.v1alpha1.DataServer.Diff:output_type -> plumb.dataserver.v1alpha1.DiffResponse
-	5,  // 20: plumb.dataserver.v1alpha1.DataServer.Plan:output_type -> plumb.dataserver.v1alpha1.PlanResponse
-	9,  // 21: plumb.dataserver.v1alpha1.DataServer.Running:output_type -> plumb.dataserver.v1alpha1.RunningResponse
-	12, // 22: plumb.dataserver.v1alpha1.DataServer.Blame:output_type -> plumb.dataserver.v1alpha1.BlameResponse
-	15, // 23: plumb.dataserver.v1alpha1.DataServer.History:output_type -> plumb.dataserver.v1alpha1.HistoryResponse
-	18, // 24: plumb.dataserver.v1alpha1.DataServer.Watch:output_type -> plumb.dataserver.v1alpha1.WatchResponse
-	19, // [19:25] is the sub-list for method output_type
-	13, // [13:19] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	7,  // 5: plumb.dataserver.v1alpha1.PlanResponse.changes:type_name -> plumb.dataserver.v1alpha1.Change
+	8,  // 6: plumb.dataserver.v1alpha1.PlanResponse.errors:type_name -> plumb.dataserver.v1alpha1.Problem
+	8,  // 7: plumb.dataserver.v1alpha1.PlanResponse.unchecked:type_name -> plumb.dataserver.v1alpha1.Problem
+	6,  // 8: plumb.dataserver.v1alpha1.PlanResponse.unplanned:type_name -> plumb.dataserver.v1alpha1.Unplanned
+	11, // 9: plumb.dataserver.v1alpha1.RunningResponse.subtrees:type_name -> plumb.dataserver.v1alpha1.Subtree
+	14, // 10: plumb.dataserver.v1alpha1.BlameResponse.leaves:type_name -> plumb.dataserver.v1alpha1.Leaf
+	17, // 11: plumb.dataserver.v1alpha1.HistoryResponse.records:type_name -> plumb.dataserver.v1alpha1.Record
+	20, // 12: plumb.dataserver.v1alpha1.Record.time:type_name -> google.protobuf.Timestamp
+	17, // 13: plumb.dataserver.v1alpha1.WatchResponse.records:type_name -> plumb.dataserver.v1alpha1.Record
+	0,  // 14: plumb.dataserver.v1alpha1.DataServer.Diff:input_type -> plumb.dataserver.v1alpha1.DiffRequest
+	3,  // 15: plumb.dataserver.v1alpha1.DataServer.Plan:input_type -> plumb.dataserver.v1alpha1.PlanRequest
+	9,  // 16: plumb.dataserver.v1alpha1.DataServer.Running:input_type -> plumb.dataserver.v1alpha1.RunningRequest
+	12, // 17: plumb.dataserver.v1alpha1.DataServer.Blame:input_type -> plumb.dataserver.v1alpha1.BlameRequest
+	15, // 18: plumb.dataserver.v1alpha1.DataServer.History:input_type -> plumb.dataserver.v1alpha1.HistoryRequest
+	18, // 19: plumb.dataserver.v1alpha1.DataServer.Watch:input_type -> plumb.dataserver.v1alpha1.WatchRequest
+	1,  // 20: plumb.dataserver.v1alpha1.DataServer.Diff:output_type -> plumb.dataserver.v1alpha1.DiffResponse
+	5,  // 21: plumb.dataserver.v1alpha1.DataServer.Plan:output_type -> plumb.dataserver.v1alpha1.PlanResponse
+	10, // 22: plumb.dataserver.v1alpha1.DataServer.Running:output_type -> plumb.dataserver.v1alpha1.RunningResponse
+	13, // 23: plumb.dataserver.v1alpha1.DataServer.Blame:output_type -> plumb.dataserver.v1alpha1.BlameResponse
+	16, // 24: plumb.dataserver.v1alpha1.DataServer.History:output_type -> plumb.dataserver.v1alpha1.HistoryResponse
+	19, // 25: plumb.dataserver.v1alpha1.DataServer.Watch:output_type -> plumb.dataserver.v1alpha1.WatchResponse
+	20, // [20:26] is the sub-list for method output_type
+	14, // [14:20] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_dataserver_api_dataserver_proto_init() }
@@ -1553,7 +1623,7 @@ func file_dataserver_api_dataserver_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dataserver_api_dataserver_proto_rawDesc), len(file_dataserver_api_dataserver_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

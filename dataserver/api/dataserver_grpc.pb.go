@@ -39,7 +39,8 @@ const (
 type DataServerClient interface {
 	// Diff tells how a device differs from its Configs.
 	Diff(ctx context.Context, in *DiffRequest, opts ...grpc.CallOption) (*DiffResponse, error)
-	// Plan tells what applying some manifests would write.
+	// Plan tells what applying some manifests would write. It reads no Secret
+	// and compares no secret, so it cannot confirm a guess at one.
 	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error)
 	// Running returns a device's config.
 	Running(ctx context.Context, in *RunningRequest, opts ...grpc.CallOption) (*RunningResponse, error)
@@ -140,7 +141,8 @@ type DataServer_WatchClient = grpc.ServerStreamingClient[WatchResponse]
 type DataServerServer interface {
 	// Diff tells how a device differs from its Configs.
 	Diff(context.Context, *DiffRequest) (*DiffResponse, error)
-	// Plan tells what applying some manifests would write.
+	// Plan tells what applying some manifests would write. It reads no Secret
+	// and compares no secret, so it cannot confirm a guess at one.
 	Plan(context.Context, *PlanRequest) (*PlanResponse, error)
 	// Running returns a device's config.
 	Running(context.Context, *RunningRequest) (*RunningResponse, error)

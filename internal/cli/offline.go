@@ -135,10 +135,14 @@ func (f *offlineFlags) print(cmd *cobra.Command, report *offline.Report) error {
 	if format == offline.Text && isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
 		format = offline.Colored
 	}
-	if err := report.Print(cmd.OutOrStdout(), format); err != nil || !report.Differs() {
+	switch err := report.Print(cmd.OutOrStdout(), format); {
+	case err == nil && len(report.Unplanned) > 0:
+		return errors.New("the plan is incomplete")
+	case err == nil && report.Differs():
+		return errDiffers
+	default:
 		return err
 	}
-	return errDiffers
 }
 
 func isTerminal(w io.Writer) bool {

@@ -27,6 +27,7 @@ import (
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/status"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/dataserver/api"
@@ -68,6 +69,10 @@ type Sources struct {
 	Devices Devices
 	Journal *Journal
 	Log     *slog.Logger
+
+	// Objects reads whole Targets and Configs, and Revertive is the default mode. Plan needs them.
+	Objects   client.Reader
+	Revertive bool
 }
 
 // A Server serves the API until it is closed.
@@ -83,6 +88,9 @@ type service struct {
 	api.UnimplementedDataServerServer
 	Sources
 	guard guard
+
+	// planning lets one plan run at a time, which bounds the memory and processors that callers can take.
+	planning chan struct{}
 }
 
 // Start listens, and serves in the background. The cluster is asked who may see what.
@@ -91,10 +99,7 @@ func Start(o Options, cluster *rest.Config, from Sources) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return start(o, &service{Sources: from, guard: g})
-}
-
-func start(o Options, s *service) (*Server, error) {
+	s := &service{Sources: from, guard: g, planning: make(chan struct{}, 1)}
 	cert, err := certificate(o)
 	if err != nil {
 		return nil, err

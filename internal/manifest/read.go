@@ -70,26 +70,11 @@ func Read(paths []string, recursive bool, stdin io.Reader) ([]Document, error) {
 // read, and the mistakes beside them. Its error is about files that it could
 // not read at all. A file that is named twice is read once.
 func ReadPastFaults(paths []string, recursive bool, stdin io.Reader) (docs []Document, faults []*Fault, _ error) {
-	var errs []error
-	seen := map[string]bool{}
-	for _, path := range paths {
-		files, err := filesIn(path, recursive)
-		errs = append(errs, err)
-		for _, file := range files {
-			if seen[filepath.Clean(file)] {
-				continue
-			}
-			seen[filepath.Clean(file)] = true
-			name, text, err := readFile(file, stdin)
-			if err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", name, err))
-				continue
-			}
-			found, bad := objectsIn(name, text)
-			docs, faults = append(docs, found...), append(faults, bad...)
-		}
-	}
-	return docs, faults, errors.Join(errs...)
+	err := eachFile(paths, recursive, stdin, func(f File) {
+		found, bad := objectsIn(f.Name, f.Text)
+		docs, faults = append(docs, found...), append(faults, bad...)
+	})
+	return docs, faults, err
 }
 
 func filesIn(path string, recursive bool) (files []string, err error) {

@@ -207,9 +207,9 @@ func (s *session) largestSubfolder() string {
 	return ""
 }
 
-func each[T any](items []T, text func(T) string) (texts []string) {
+func each[T, U any](items []T, convert func(T) U) (results []U) {
 	for _, item := range items {
-		texts = append(texts, text(item))
+		results = append(results, convert(item))
 	}
-	return texts
+	return results
 }

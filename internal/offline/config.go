@@ -22,6 +22,9 @@ type config struct {
 	templates []manifest.Source // of each item
 	vars      manifest.Source   // of the Target
 
+	// standing says that only the cluster has it, and that the files leave it so.
+	standing bool
+
 	// These are set by compile.
 	compiled *manifest.Compiled
 	faults   []*path.Error  // in the items

@@ -18,6 +18,8 @@ import (
 type contents struct {
 	docs   []manifest.Document
 	faults []*manifest.Fault
+
+	cluster *Cluster // nil unless they are to be planned on one
 }
 
 // readManifests reads both versions of the manifests.
@@ -47,7 +49,7 @@ func (s *session) readManifests() (files, base *objects, _ error) {
 func (s *session) read(paths []string) (contents, error) {
 	s.noteSubfolders(paths)
 	docs, faults, err := manifest.ReadPastFaults(paths, s.Recursive, s.Stdin)
-	return contents{docs, faults}, err
+	return contents{docs: docs, faults: faults}, err
 }
 
 // noteSubfolders keeps a passing check from hiding manifests that it never read.

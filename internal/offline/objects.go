@@ -45,6 +45,9 @@ type objects struct {
 	// Targets. They leave the meaning of the Configs clear.
 	aside Report
 
+	// onCluster says that the objects are planned on a cluster, where no Secret is read.
+	onCluster bool
+
 	// empty says that the files hold no object of any kind.
 	empty bool
 
@@ -86,7 +89,9 @@ func gather(in contents, namespace string, report *Report) *objects {
 		}
 		report.fail(manifest.Document{File: f.File}, f.Line, "", rule, f.Message)
 	}
-	o.findSelectable(in.docs)
+	if o.findSelectable(in.docs); in.cluster != nil {
+		o.selectFrom(in.cluster)
+	}
 	for _, doc := range in.docs {
 		o.add(doc)
 	}

@@ -1,6 +1,7 @@
 // Package offline answers questions about manifests with no cluster and no
 // device: whether they are valid, how a saved config differs from them, and
-// what they would write. It also converts SDC's manifests.
+// what they would write. It also converts SDC's manifests. A data server plans
+// manifests by the same code, with the facts of its devices.
 //
 // It gathers from files the facts that the controllers gather from the API
 // server, and leaves every decision about config to package deviation. What it

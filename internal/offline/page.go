@@ -108,6 +108,14 @@ func (r *Report) planPage() *page {
 		p.summary = fmt.Sprintf("%d to create, %d to update, %d to delete, on %s",
 			ops[deviation.Create], ops[deviation.Update], ops[deviation.Delete], count(len(p.sections), "Target"))
 	}
+	for _, u := range r.Unplanned {
+		for text := range strings.Lines(u.Message) {
+			p.under("Not planned").add(red, "  %s", strings.TrimSuffix(text, "\n"))
+		}
+	}
+	if len(r.Unplanned) > 0 {
+		p.summary = fmt.Sprintf("incomplete, with %s not planned; otherwise %s", count(len(r.Unplanned), "Target"), p.summary)
+	}
 	return p
 }
 

@@ -133,6 +133,11 @@ func (s *session) plan(files *objects, d *device, file string) error {
 	if old := s.base.device(d.ref); old != nil {
 		s.assumeApplied(old, d, &in)
 	}
+	return s.settle(d, in)
+}
+
+// settle notes the transactions that would bring a device to rest.
+func (s *session) settle(d *device, in deviation.Facts) error {
 	s.progress("planning " + d.label)
 	for range maxTransactions {
 		plan := deviation.Dry(in)
@@ -190,11 +195,13 @@ func (s *session) explainWaiting(d *device, in deviation.Facts, plan deviation.P
 		case out.Problem == nil:
 		case out.Problem.Kind == deviation.Suspended:
 			s.report.note("Target %s: %s of Config %s not written, since %s", d.label, count(len(out.Preview), "change"), out.Name, out.Problem.Message)
+		case d.config(out.Name) != nil && d.config(out.Name).standing:
+			s.report.note("Target %s: Config %s, which is not among the files, waits: %s", d.label, out.Name, out.Problem.Message)
 		default:
 			errs = append(errs, fmt.Errorf("Target %s: Config %s would not be applied: %s", d.label, out.Name, out.Problem.Message))
 		}
 	}
-	if errs != nil {
+	if errs != nil && !s.checkConflicts(d, in.Configs) {
 		// Where the models are what objects, this says the same with lines.
 		s.checkConstraints(d, in, nil, true)
 	}

@@ -22,6 +22,9 @@ type Report struct {
 	Unmanaged  []Unmanaged `json:"unmanaged,omitzero"`
 	Changes    []Change    `json:"changes,omitzero"`
 
+	// Unplanned holds the Targets whose changes a plan on a cluster lacks, or has only some of.
+	Unplanned []Unplanned `json:"unplanned,omitempty"`
+
 	// Unchecked holds the secret leaves and ConfigSets of which the answer says nothing certain.
 	Unchecked []Problem `json:"unchecked,omitempty"`
 
@@ -45,10 +48,14 @@ type Problem struct {
 }
 
 func (p Problem) String() string {
-	if p.Path == "" {
-		return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+	place := p.File
+	if p.Line > 0 {
+		place = fmt.Sprintf("%s:%d", p.File, p.Line)
 	}
-	return fmt.Sprintf("%s:%d: %s: %s", p.File, p.Line, p.Path, p.Message)
+	if p.Path == "" {
+		return place + ": " + p.Message
+	}
+	return place + ": " + p.Path + ": " + p.Message
 }
 
 // A Deviation is a place where a device differs from its Configs.
@@ -87,6 +94,12 @@ type Change struct {
 	Sensitive bool            `json:"sensitive,omitempty"`
 
 	reverts bool // whether it undoes drift, and comes from no change in the files
+}
+
+// Unplanned says why a Target has no plan.
+type Unplanned struct {
+	Target  string `json:"target"`
+	Message string `json:"message"`
 }
 
 // Differs reports whether there is an error, a deviation or a change.

@@ -15,6 +15,9 @@ type absentSecret struct{ error }
 
 // secretsIn looks up the Secrets of a namespace among the files.
 func (o *objects) secretsIn(namespace string) manifest.Secrets {
+	if o.onCluster {
+		return unreadSecret
+	}
 	return func(name, key string) (string, error) {
 		doc, found := o.secrets[ref{namespace, name}]
 		switch {
