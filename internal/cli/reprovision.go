@@ -90,6 +90,9 @@ func verdictOf(s v1alpha1.Status, generation int64) *metav1.Condition {
 type waitFlags struct {
 	wait    bool
 	timeout time.Duration
+
+	// unasked says that the wait comes before the request.
+	unasked bool
 }
 
 func (f *waitFlags) addTo(cmd *cobra.Command, until string) {
@@ -106,15 +109,19 @@ func (f *waitFlags) addTo(cmd *cobra.Command, until string) {
 // until calls done until it says so or fails. With --wait=false it never does.
 func (f *waitFlags) until(cmd *cobra.Command, done func() (bool, error)) error {
 	start, said := time.Now(), false
+	waiting, outcome := "the request is stored; waiting for the operator", "The request stands"
+	if f.unasked {
+		waiting, outcome = unanswered, "Nothing was asked"
+	}
 	for pause := minDeletePoll; f.wait; pause = min(2*pause, maxDeletePoll) {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
 		switch waited := time.Since(start); {
 		case f.timeout > 0 && waited > f.timeout:
-			return fmt.Errorf("the operator has not answered in %v; is it running? The request stands", f.timeout)
+			return fmt.Errorf("the operator has not answered in %v; is it running? %s", f.timeout, outcome)
 		case waited > quietWait && !said:
-			fmt.Fprintln(cmd.ErrOrStderr(), "the request is stored; waiting for the operator")
+			fmt.Fprintln(cmd.ErrOrStderr(), waiting)
 			said = true
 		}
 		select {

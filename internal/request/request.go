@@ -1,5 +1,5 @@
 // Package request stores what a user asks of the operator, from the command line
-// or the dashboard: a rejection, or a hold. Each is one write to an object with
+// or the dashboard: a rejection, a hold, or a turn in a rollout. Each is one write with
 // the user's own client, so RBAC governs it. Nothing here waits for the answer.
 //
 // It keeps no state, and is safe for concurrent use.
