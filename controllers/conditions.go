@@ -59,6 +59,18 @@ func setCondition(s *v1alpha1.Status, kind string, status metav1.ConditionStatus
 	})
 }
 
+// readyOf returns the Ready condition, or an empty one if it is not of this generation.
+func readyOf(generation int64, s v1alpha1.Status) metav1.Condition {
+	if c := meta.FindStatusCondition(s.Conditions, v1alpha1.ConditionReady); c != nil && c.ObservedGeneration == generation {
+		return *c
+	}
+	return metav1.Condition{}
+}
+
+func isReady(generation int64, s v1alpha1.Status) bool {
+	return readyOf(generation, s).Status == metav1.ConditionTrue
+}
+
 // setFlag sets a condition that is present only while it is true.
 func setFlag(s *v1alpha1.Status, kind string, on bool, reason, message string) {
 	if on {

@@ -78,6 +78,13 @@ func (p *pass) needsNoDevice(c *v1alpha1.Config) bool {
 func (p *pass) configStatus(c *v1alpha1.Config, out *deviation.Outcome) v1alpha1.ConfigStatus {
 	status := *c.Status.DeepCopy()
 	st, known := p.configState(c, out)
+	// A Config that waits for its turn at a new secret is as it should be.
+	if st.reason == v1alpha1.ReasonSecretChanged && isReady(c.Generation, c.Status.Status) {
+		if st.kind = ready; out != nil {
+			out = new(*out)
+			out.Current = true
+		}
+	}
 	if known {
 		setState(&status.Status, c.Generation, st)
 	}

@@ -37,7 +37,7 @@ func (p *pass) doom(ctx context.Context) (doom, error) {
 		}
 		return spared, nil
 	}
-	if going, err := p.groundGoing(ctx); going || err != nil {
+	if going, err := p.groundGoing(ctx, p.key.Namespace); going || err != nil {
 		return groundGone, err
 	}
 	var live v1alpha1.Target
@@ -94,17 +94,18 @@ func (p *pass) newDeletions() (news []client.Object) {
 	return news
 }
 
-func (p *pass) groundGoing(ctx context.Context) (bool, error) {
+// groundGoing reports whether a Namespace is going, or a CRD that a Target needs, or one of more.
+func (k cluster) groundGoing(ctx context.Context, namespace string, more ...string) (bool, error) {
 	going := func(kind schema.GroupVersionKind, name string) (bool, error) {
 		var m metav1.PartialObjectMetadata
 		m.SetGroupVersionKind(kind)
-		found, err := find(ctx, p.live, client.ObjectKey{Name: name}, &m)
+		found, err := find(ctx, k.live, client.ObjectKey{Name: name}, &m)
 		return err == nil && (!found || m.DeletionTimestamp != nil), err
 	}
-	if yes, err := going(corev1.SchemeGroupVersion.WithKind("Namespace"), p.key.Namespace); yes || err != nil {
+	if yes, err := going(corev1.SchemeGroupVersion.WithKind("Namespace"), namespace); yes || err != nil {
 		return yes, err
 	}
-	for _, plural := range []string{"configs", "deviations", "schemas", "targets"} {
+	for _, plural := range append(more, "configs", "deviations", "schemas", "targets") {
 		if yes, err := going(crdKind, plural+"."+v1alpha1.GroupVersion.Group); yes || err != nil {
 			return yes, err
 		}

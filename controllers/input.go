@@ -152,7 +152,7 @@ func (p *pass) facts(models *schema.Schema) []deviation.Config {
 		if models != nil {
 			co := p.notes.compiled[c.UID]
 			if secrets := p.secretVersions(c); co.generation != c.Generation || co.schema != models || co.secrets != secrets {
-				co = compiledConfig{manifest.Compile(models.Root(), c, p.secretValue), c.Generation, models, secrets}
+				co = compiledConfig{manifest.Compile(models.Root(), c, p.secretValue), c.Generation, models, secrets, p.earlySecret(c)}
 			}
 			compiled[c.UID], fact.Policy = co, co.Policy(c, manifest.Mode(c, p.target, p.revertive))
 			if co.fault() == nil {

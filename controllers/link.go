@@ -99,11 +99,15 @@ func (s *secretReader) has(key string) bool {
 	return err == nil
 }
 
-// text returns a value without the byte order mark or the line end that a file gives it.
 func (s *secretReader) text(key string) string {
 	value, err := s.secretValue(s.name, key)
 	if s.err == nil {
 		s.err = err
 	}
+	return secretText(value)
+}
+
+// secretText returns a value without the byte order mark or the line end that a file gives it.
+func secretText(value string) string {
 	return strings.TrimRight(strings.TrimPrefix(value, "\uFEFF"), "\r\n")
 }

@@ -51,6 +51,9 @@ type compiledConfig struct {
 	generation int64
 	schema     *schema.Schema
 	secrets    string // their versions
+
+	// early says that a Secret has a value for which this Target's turn has not come.
+	early *state
 }
 
 // fault returns why a Config cannot be applied, or nil.
@@ -67,7 +70,7 @@ func (co compiledConfig) fault() *state {
 	case len(co.Unavailable) > 0:
 		return new(secretState(fmt.Errorf("%s: %w", co.Unavailable[0].Path, co.Unavailable[0].Err)))
 	default:
-		return nil
+		return co.early
 	}
 }
 

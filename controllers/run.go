@@ -2,8 +2,8 @@
 //
 // One reconciler, keyed by Target, gathers that Target's objects, hands them
 // over in one call, and turns the latest report into status, Deviations and
-// Events. Another compiles Schemas. Neither decides anything about config, and
-// neither waits for a device.
+// Events. Another compiles Schemas, and a third gives ConfigSets' Targets their
+// Configs. None decides anything about config, and none waits for a device.
 package controllers
 
 import (
@@ -12,6 +12,7 @@ import (
 	"log/slog"
 
 	"github.com/go-logr/logr"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -89,6 +90,11 @@ func operate(ctx context.Context, cfg *rest.Config, o Options) error {
 	if err := watch(ctx, mgr, targets, schemas, &wake); err != nil {
 		return err
 	}
+	if o.Shard == "" {
+		if err := watchSets(mgr, k, targets.audit); err != nil {
+			return err
+		}
+	}
 	if err := mgr.Add(o.ready); err != nil {
 		return err
 	}
@@ -97,7 +103,7 @@ func operate(ctx context.Context, cfg *rest.Config, o Options) error {
 
 func newScheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, v1alpha1.AddToScheme)
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, v1alpha1.AddToScheme)
 	return scheme, builder.AddToScheme(scheme)
 }
 

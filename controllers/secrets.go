@@ -32,23 +32,24 @@ func (p *pass) readSecrets(ctx context.Context) error {
 		if _, done := secrets[name]; done {
 			continue
 		}
-		key := client.ObjectKey{Namespace: p.key.Namespace, Name: name}
-		version, err := p.version(ctx, "Secret", key)
-		if err != nil {
+		var err error
+		if secrets[name], err = p.readSecret(ctx, client.ObjectKey{Namespace: p.key.Namespace, Name: name}, p.notes.secrets); err != nil {
 			return err
 		}
-		cached, known := p.notes.secrets[name]
-		if !known || cached.version != version {
-			var s corev1.Secret
-			if cached.found, err = find(ctx, p.live, key, &s); err != nil {
-				return err
-			}
-			cached.version, cached.kind, cached.data = version, s.Type, s.Data
-		}
-		secrets[name] = cached
 	}
 	p.notes.secrets = secrets
 	return nil
+}
+
+// readSecret returns a Secret from among those read before, unless it has changed since.
+func (k cluster) readSecret(ctx context.Context, key client.ObjectKey, before map[string]cachedSecret) (cachedSecret, error) {
+	version, err := k.version(ctx, "Secret", key)
+	if cached, known := before[key.Name]; err != nil || known && cached.version == version {
+		return cached, err
+	}
+	var s corev1.Secret
+	found, err := find(ctx, k.live, key, &s)
+	return cachedSecret{version, found, s.Type, s.Data}, err
 }
 
 // secretVersions tells one state of a Config's Secrets from another.
@@ -63,7 +64,10 @@ func (p *pass) secretVersions(c *v1alpha1.Config) string {
 var errNoSecret = errors.New("there is no Secret")
 
 func (p *pass) secretValue(name, key string) (string, error) {
-	s := p.notes.secrets[name]
+	return p.notes.secrets[name].value(name, key)
+}
+
+func (s cachedSecret) value(name, key string) (string, error) {
 	value, ok := s.data[key]
 	switch {
 	case !s.found:

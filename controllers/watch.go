@@ -122,6 +122,9 @@ func secretsOf(o client.Object) []string {
 			names = append(names, item.ValueFrom.SecretKeyRef.Name)
 		}
 	}
+	if c := o.(*v1alpha1.Config); c.Spec.SecretsDigest != "" {
+		names = append(names, setKeyName(c.Labels[v1alpha1.LabelSet]))
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -144,7 +144,7 @@ type LabelKey string
 // +kubebuilder:validation:Pattern=`^([A-Za-z0-9]([-._A-Za-z0-9]*[A-Za-z0-9])?)?$`
 type LabelValue string
 
-// A Name is that of a feature, an edition or a channel.
+// A Name is that of a feature or an edition.
 // +kubebuilder:validation:MaxLength=63
 // +kubebuilder:validation:Pattern=`^[A-Za-z0-9]([-._A-Za-z0-9]*[A-Za-z0-9])?$`
 type Name string
@@ -265,7 +265,8 @@ type ReleaseSource struct {
 	GraphURL URL `json:"graphURL"`
 
 	// The channel to follow.
-	Channel Name `json:"channel"`
+	// +kubebuilder:validation:Pattern=`^[-.a-z0-9]{1,253}$`
+	Channel string `json:"channel"`
 
 	// The version to move to. By default it is the newest that can be reached.
 	// +kubebuilder:validation:MaxLength=128

@@ -82,8 +82,7 @@ spec:
                     disable:
                       description: The features that it turns off.
                       items:
-                        description: A Name is that of a feature, an edition or a
-                          channel.
+                        description: A Name is that of a feature or an edition.
                         maxLength: 63
                         pattern: ^[A-Za-z0-9]([-._A-Za-z0-9]*[A-Za-z0-9])?$
                         type: string
@@ -93,8 +92,7 @@ spec:
                     enable:
                       description: The features that it turns on.
                       items:
-                        description: A Name is that of a feature, an edition or a
-                          channel.
+                        description: A Name is that of a feature or an edition.
                         maxLength: 63
                         pattern: ^[A-Za-z0-9]([-._A-Za-z0-9]*[A-Za-z0-9])?$
                         type: string
@@ -202,8 +200,7 @@ spec:
                 properties:
                   channel:
                     description: The channel to follow.
-                    maxLength: 63
-                    pattern: ^[A-Za-z0-9]([-._A-Za-z0-9]*[A-Za-z0-9])?$
+                    pattern: ^[-.a-z0-9]{1,253}$
                     type: string
                   graphURL:
                     description: The graph service, as plumb graph serve prints it.

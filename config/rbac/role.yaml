@@ -49,6 +49,15 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - apps
+  resources:
+  - controllerrevisions
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+- apiGroups:
   - authentication.k8s.io
   resources:
   - tokenreviews
@@ -77,24 +86,6 @@ rules:
   - plumb.dev
   resources:
   - configs
-  - targets
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - plumb.dev
-  resources:
-  - configs/status
-  - deviations/status
-  - schemas/status
-  - targets/status
-  verbs:
-  - update
-- apiGroups:
-  - plumb.dev
-  resources:
   - deviations
   verbs:
   - create
@@ -103,6 +94,26 @@ rules:
   - list
   - patch
   - update
+  - watch
+- apiGroups:
+  - plumb.dev
+  resources:
+  - configs/status
+  - configsets/status
+  - deviations/status
+  - schemas/status
+  - targets/status
+  verbs:
+  - update
+- apiGroups:
+  - plumb.dev
+  resources:
+  - configsets
+  - targets
+  verbs:
+  - get
+  - list
+  - patch
   - watch
 - apiGroups:
   - plumb.dev

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 
+	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
@@ -33,6 +34,17 @@ var builtinGroups = []struct {
 	},
 	{eventsv1.SchemeGroupVersion, []builtin{events}, []runtime.Object{&eventsv1.EventList{}}},
 	{coordinationv1.SchemeGroupVersion, []builtin{leases}, []runtime.Object{&coordinationv1.LeaseList{}}},
+	{appsv1.SchemeGroupVersion, []builtin{revisions}, []runtime.Object{&appsv1.ControllerRevisionList{}}},
+}
+
+var revisions = &kind[*appsv1.ControllerRevision]{
+	resource:  appsv1.SchemeGroupVersion.WithResource("controllerrevisions"),
+	list:      &appsv1.ControllerRevisionList{},
+	validName: validation.NameIsDNSSubdomain,
+	columns:   []string{"Name", "Revision", "Age"},
+	cells: func(r *appsv1.ControllerRevision) []any {
+		return []any{r.Name, r.Revision, age(r.CreationTimestamp.Time)}
+	},
 }
 
 var leases = &kind[*coordinationv1.Lease]{

@@ -28,7 +28,7 @@ func (p *planner) advance() Wait {
 	}
 	switch {
 	case p.Complete:
-		return p.work(queue, false)
+		return p.work(queue, p.Policy.SpreadOver > 0)
 	case p.Policy.SpreadOver > 0:
 		if w := p.work(queue, true); w.For != Nothing {
 			return w
@@ -39,8 +39,9 @@ func (p *planner) advance() Wait {
 		if w := p.work(p.members(queue), false); w.For != Nothing {
 			return w
 		}
-		last := !slices.ContainsFunc(queue, func(t *Target) bool { return t.Behind && t.Reach != Down })
-		wave := queue[p.Policy.quota(p.Step-1, len(queue)):p.Policy.quota(p.Step, len(queue))]
+		quota := p.Policy.quota(p.Step, len(queue))
+		last := quota == len(queue) || !slices.ContainsFunc(queue, func(t *Target) bool { return t.Behind })
+		wave := queue[p.Policy.quota(p.Step-1, len(queue)):quota]
 		if !last && len(wave) > 0 && !slices.ContainsFunc(wave, func(t *Target) bool { return t.Started || t.Reach != Down }) {
 			return waitFor(Unavailable, wave)
 		}
@@ -50,7 +51,7 @@ func (p *planner) advance() Wait {
 		if w := p.hold(p.Policy.step(p.Step).Hold); w.For != Nothing {
 			return w
 		}
-		if last || p.Policy.step(p.Step).Percent == 100 {
+		if last || p.Step >= len(p.Policy.Steps)-1 {
 			return p.complete(queue)
 		}
 		p.Step++
@@ -118,7 +119,9 @@ func later(a, b time.Time) time.Time {
 // work starts those of the Targets that can start, and returns what keeps the rest from being done.
 func (p *planner) work(targets []*Target, paced bool) Wait {
 	stop := p.startInTurn(targets, paced)
-	changing := only(targets, func(t *Target) bool { return t.Started && t.Work == Changing })
+	// Only a step waits for a device that has gone away with its change.
+	strict := p.Policy.Staged && !p.Complete
+	changing := only(targets, func(t *Target) bool { return t.Started && t.Work == Changing && (strict || t.Reach != Down) })
 	if len(changing) > 0 {
 		p.HoldSince = time.Time{}
 	}

@@ -23,6 +23,8 @@ func Next(s State, f Facts) (Plan, State) {
 		p.plan.Wait = p.rollBack()
 	case p.Halt != nil:
 		p.plan.Wait = Wait{For: Halted, Targets: p.Halt.Failed}
+	case f.Blind:
+		p.plan.Wait = Wait{For: Sight}
 	default:
 		p.plan.Wait = p.advance()
 	}
@@ -98,7 +100,8 @@ func (p *planner) noteFailures() {
 		return
 	}
 	if failed := only(p.all, func(t *Target) bool { return t.Watched && t.Work == Failed }); len(failed) > 0 {
-		p.Halt = &Halt{Failed: waitFor(Halted, failed).Targets, RollBack: p.Policy.RollBack}
+		first := slices.MinFunc(failed, func(a, b *Target) int { return cmp.Compare(a.Name, b.Name) })
+		p.Halt = &Halt{Failed: waitFor(Halted, failed).Targets, Why: first.Why, RollBack: p.Policy.RollBack}
 	}
 }
 

@@ -40,6 +40,9 @@ type Facts struct {
 
 	Paused, Approved bool
 
+	// Blind says that what the Targets should get is not known now, so none is Behind.
+	Blind bool
+
 	// GateShut is set unless the alert gate is known to be open.
 	GateShut bool
 
@@ -55,8 +58,9 @@ type Target struct {
 
 	Reach Reach
 
-	// Work is how the set's latest change to it went, in whichever revision.
+	// Work is how the set's latest change to it went, in whichever revision, and Why what failed.
 	Work Work
+	Why  string
 
 	// Busy says that another set is changing it.
 	Busy bool
@@ -68,7 +72,7 @@ type Target struct {
 	// Joining says that it is new to the set, and can have the last revision that completed.
 	Joining bool
 
-	// Blocked says that its change must wait for another set.
+	// Blocked says that its change cannot be made yet, as when it waits for another set.
 	Blocked bool
 
 	Forced bool
@@ -121,6 +125,9 @@ type State struct {
 type Halt struct {
 	// Failed holds the Targets that caused it. If there are none, a user undid the revision.
 	Failed []string `json:"failed,omitempty"`
+
+	// Why is that of the first of them. It outlasts their rollback.
+	Why string `json:"why,omitempty"`
 
 	RollBack bool `json:"rollBack,omitempty"`
 }
@@ -183,6 +190,7 @@ const (
 	Gate
 	Approval
 	Paused
+	Sight // the Facts are Blind
 	Halted
 	RollingBack
 	RolledBack

@@ -1,0 +1,315 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/blang/semver/v4"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/fleet/graph"
+	"github.com/plumb-net/plumb/internal/fleet/release"
+	"github.com/plumb-net/plumb/internal/manifest"
+)
+
+const (
+	graphInterval = time.Minute
+	releaseRetry  = 10 * time.Second
+)
+
+type releaseNotes struct {
+	fetch errand[*graph.Graph]
+	pulls map[graph.Release]*errand[[]byte]
+
+	// The rest is for the last good graph, and one content of the set's own.
+	graph  *graph.Graph
+	mark   graphMark
+	own    string
+	routes map[routeKey]route
+	names  map[graph.Release]string
+}
+
+// A graphMark tells a replayed graph from a new one.
+type graphMark struct {
+	Source string    `json:"source"`
+	Digest string    `json:"digest"`
+	Issued time.Time `json:"issued"`
+}
+
+type routeKey struct {
+	from, to string
+	risky    bool
+}
+
+type route struct {
+	graph.Route
+	err error
+}
+
+// fetchGraph has a current graph in the notes, or else makes the pass blind.
+// An old one will not do: an edge may have been blocked since.
+func (p *setPass) fetchGraph(ctx context.Context) error {
+	spec, n := p.set.Spec.Release, &p.notes.releases
+	source := graph.Source{URL: string(spec.GraphURL), Channel: spec.Channel}
+	if ref := spec.PublicKeyRef; ref != nil {
+		key, err := p.releaseSecret(ctx, ref.Name, ref.Key)
+		if source.PublicKey = key; key == nil {
+			return err
+		}
+	}
+	id := digestOf(source.URL, source.Channel)
+	for _, mark := range []graphMark{p.ledger.Graph, n.mark} {
+		if mark.Source == id && mark.Issued.After(source.NotBefore) {
+			source.NotBefore = mark.Issued
+		}
+	}
+	question := digestOf(id, source.PublicKey, p.set.Annotations[v1alpha1.AnnotationReconcile])
+	a := n.fetch.ask(ctx, p, question, graphInterval, releaseRetry, func(ctx context.Context) (*graph.Graph, error) { return graph.Fetch(ctx, source) })
+	switch {
+	case a == nil:
+		p.blind = new(progressing("fetching the update graph"))
+	case a.err != nil:
+		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, a.err.Error()}
+	case a.value.Signed && !p.now.Before(a.value.Expires):
+		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, "the update graph has expired"}
+	case a.value != n.graph || p.content != n.own:
+		n.graph, n.own, n.routes, n.names = a.value, p.content, map[routeKey]route{}, map[graph.Release]string{}
+		if a.value.Signed {
+			n.mark = graphMark{id, digestOf(a.value.DOT()), a.value.Issued}
+		}
+	}
+	p.markGraph(false)
+	return nil
+}
+
+// markGraph has the ledger remember the graph's time. A graph is signed anew
+// each minute, and only one that says something new is worth a write.
+func (p *setPass) markGraph(anyway bool) {
+	if mark, old := p.notes.releases.mark, p.ledger.Graph; mark.Source != "" && (anyway || mark.Source != old.Source || mark.Digest != old.Digest) {
+		p.ledger.Graph = mark
+	}
+}
+
+// releaseSecret returns a value that is not nil, or else makes the pass blind.
+func (p *setPass) releaseSecret(ctx context.Context, name, key string) ([]byte, error) {
+	s, err := p.secret(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	value, fault := s.value(name, key)
+	if fault != nil {
+		p.blind = new(secretState(fault))
+		return nil, nil //nolint:nilerr // It is reported.
+	}
+	return append([]byte{}, value...), nil
+}
+
+// route returns the way on from a version. From none, that is one hop.
+func (p *setPass) route(from string, risky bool) route {
+	n, key := &p.notes.releases, routeKey{from, p.set.Spec.Release.Version, risky}
+	r, ok := n.routes[key]
+	if ok {
+		return r
+	}
+	if from != "" {
+		r.Route, r.err = n.graph.Route(from, key.to, risky)
+	} else if first, err := n.graph.Install(key.to); err == nil {
+		r.Hops = []graph.Release{first}
+	} else {
+		r.err = err
+	}
+	n.routes[key] = r
+	return r
+}
+
+func (r route) end() string {
+	if len(r.Hops) == 0 {
+		return ""
+	}
+	return r.Hops[len(r.Hops)-1].Version
+}
+
+func (p *setPass) newestRelease() string {
+	if p.set.Spec.Release == nil || p.deleting() {
+		return ""
+	}
+	return p.route("", false).end()
+}
+
+// chooseNext sets what a selected member should get next, or its fault, or makes the pass blind.
+func (p *setPass) chooseNext(ctx context.Context, m *member) error {
+	m.next, m.warnings = nil, nil
+	contents := []string{p.content}
+	if p.set.Spec.Release != nil {
+		way, risky := p.route(m.version(), p.forced(m.name)), p.route(m.version(), true)
+		if risky.err != nil {
+			m.fault = risky.err.Error()
+			return nil
+		}
+		if way.end() != risky.end() {
+			for _, risk := range risky.Risks {
+				m.warnings = append(m.warnings, risk.String()+"; only plumb rollout force takes this update")
+			}
+		}
+		var err error
+		if contents, err = p.contentsOn(ctx, m, way); err != nil || p.blind != nil || m.fault != "" {
+			return err
+		}
+	}
+	// A Target sets out only if it can go the whole way.
+	var first *rendering
+	for _, name := range contents {
+		r, err := p.render(ctx, m, name)
+		if err != nil {
+			return err
+		}
+		if m.fault = r.fault; m.fault != "" {
+			return nil
+		}
+		first = cmp.Or(first, r)
+	}
+	m.next, m.warnings = first, append(m.warnings, first.warnings...)
+	return nil
+}
+
+// want returns a digest of where a member, which has a next, would end. With
+// releases it is reckoned from the start of the revision, so that neither a
+// hop nor a force changes it.
+func (p *setPass) want(ctx context.Context, m *member, from string) (string, error) {
+	if p.set.Spec.Release == nil {
+		return m.next.digest, nil
+	}
+	if p.route(from, true).err != nil {
+		from = m.version()
+	}
+	safe, risky := p.route(from, false), p.route(from, true)
+	last, err := p.notes.releases.graph.Install(cmp.Or(safe.end(), from))
+	if err != nil {
+		return m.next.digest + risky.end(), nil //nolint:nilerr // It is ahead of the channel, and stays.
+	}
+	name, err := p.releaseContent(ctx, last)
+	if name == "" {
+		return "", err
+	}
+	r, err := p.render(ctx, m, name)
+	if err != nil || risky.end() == safe.end() {
+		return r.digestOrNone(), err
+	}
+	return r.digest + risky.end(), nil
+}
+
+func (r *rendering) digestOrNone() string {
+	if r == nil || r.digest == "" {
+		return "?"
+	}
+	return r.digest
+}
+
+// contentsOn returns the content of each hop of a way, or if it has none, of the member's own release.
+func (p *setPass) contentsOn(ctx context.Context, m *member, way route) (names []string, err error) {
+	hops := way.Hops
+	if len(hops) == 0 {
+		here, absent := p.notes.releases.graph.Install(m.version())
+		if absent != nil {
+			return p.contentOffChannel(ctx, m)
+		}
+		hops = []graph.Release{here}
+	}
+	for _, hop := range hops {
+		name, err := p.releaseContent(ctx, hop)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+// contentOffChannel is for a Target that is ahead of its channel: the release that it has, under the set's present template.
+func (p *setPass) contentOffChannel(ctx context.Context, m *member) ([]string, error) {
+	had := m.origin.recipe
+	if had.Version != m.version() {
+		had = m.origin.Before[len(m.origin.Before)-1]
+	}
+	old, err := p.loadContent(ctx, had.Content)
+	if errors.Is(err, errNoRevision) {
+		m.fault, err = err.Error(), nil
+	}
+	c := manifest.SetContent(p.set)
+	c.Template.Spec.Config, c.Features, c.Editions, c.Version = old.Template.Spec.Config, old.Features, old.Editions, old.Version
+	return []string{p.nameContent(c)}, err
+}
+
+// releaseContent returns the name of the set's content with a release in it, or "" and makes the pass blind.
+func (p *setPass) releaseContent(ctx context.Context, r graph.Release) (string, error) {
+	n := &p.notes.releases
+	if _, ok := p.notes.contents[n.names[r]]; ok {
+		return n.names[r], nil
+	}
+	// The operator's own logins are not for whoever can write a ConfigSet.
+	login := []byte("{}")
+	if ref := p.set.Spec.Release.PullSecretRef; ref != nil {
+		var err error
+		if login, err = p.releaseSecret(ctx, ref.Name, corev1.DockerConfigJsonKey); login == nil {
+			return "", err
+		}
+	}
+	if n.pulls == nil {
+		n.pulls = map[graph.Release]*errand[[]byte]{}
+	}
+	n.pulls[r] = cmp.Or(n.pulls[r], &errand[[]byte]{})
+	a := n.pulls[r].ask(ctx, p, digestOf(login), 0, releaseRetry, func(ctx context.Context) ([]byte, error) { return release.Pull(ctx, r, login) })
+	if a == nil {
+		p.blind = cmp.Or(p.blind, new(progressing("fetching release "+r.Version)))
+		return "", nil
+	}
+	content, err := manifest.Content{}, a.err
+	if err == nil {
+		content, err = manifest.SetContent(p.set).WithRelease(r.Version, a.value)
+	}
+	if err != nil {
+		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, err.Error()}
+		return "", nil //nolint:nilerr // It is reported.
+	}
+	n.names[r] = p.nameContent(content)
+	return n.names[r], nil
+}
+
+// shortOfVersion returns why a member that has nothing left to do lacks the version that the set names, or "".
+func (p *setPass) shortOfVersion(m *member) string {
+	if r := p.set.Spec.Release; r != nil && r.Version != "" && m.next != nil && !m.behind() {
+		if err := p.route(m.version(), false).err; err != nil {
+			return fmt.Sprintf("%v; plumb rollout force takes it", err)
+		}
+	}
+	return ""
+}
+
+func compareVersions(a, b string) int {
+	x, errX := semver.Parse(a)
+	y, errY := semver.Parse(b)
+	if errX != nil || errY != nil {
+		return strings.Compare(a, b)
+	}
+	return cmp.Or(x.Compare(y), strings.Compare(a, b))
+}
+
+func (p *setPass) versions() (counts []v1alpha1.VersionCount) {
+	targets := map[string]int32{}
+	for _, m := range p.present() {
+		if v := m.version(); v != "" {
+			targets[v]++
+		}
+	}
+	for version, n := range targets {
+		counts = append(counts, v1alpha1.VersionCount{Version: version, Targets: n})
+	}
+	slices.SortFunc(counts, func(a, b v1alpha1.VersionCount) int { return compareVersions(b.Version, a.Version) })
+	return counts[:min(len(counts), mostListed)]
+}

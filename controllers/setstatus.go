@@ -1,0 +1,270 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/fleet/rollout"
+)
+
+const (
+	mostAttended = 50
+	maxNoteText  = 500
+)
+
+var gravity = []v1alpha1.TargetState{v1alpha1.TargetFailed, v1alpha1.TargetInvalid, v1alpha1.TargetUnavailable, v1alpha1.TargetChanging}
+
+func (p *setPass) stamp() *metav1.Time { return new(metav1.NewTime(p.now)) }
+
+// some names the first few of many.
+func some(names []string) string {
+	const few = 3
+	if len(names) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (p *setPass) report(ctx context.Context, wait rollout.Wait) error {
+	p.lookAgain(wait.Until)
+	if p.blind != nil && p.blind.kind == working && p.set.Status.ObservedGeneration == p.set.Generation && p.ledger.State.Halt == nil {
+		return nil // What it said holds until there is news.
+	}
+	status := v1alpha1.ConfigSetStatus{
+		Status: *p.set.Status.Status.DeepCopy(), Versions: p.versions(), Warnings: p.warnings(),
+		LastHandledReconcile: p.set.Annotations[v1alpha1.AnnotationReconcile],
+	}
+	r := &v1alpha1.RolloutStatus{Revision: p.ledger.Revision, Version: p.ledgerVersion(), Since: metav1.NewTime(p.ledger.Since)}
+	p.count(&status, r)
+	st, err := p.describeWait(ctx, wait, &status, r)
+	if err != nil {
+		return err
+	}
+	if len(p.policy.Steps) > 0 {
+		r.Step = int32(min(p.ledger.State.Step+1, len(p.policy.Steps)))
+	}
+	if !wait.Until.IsZero() {
+		r.Until = new(metav1.NewTime(wait.Until))
+	}
+	if old := p.set.Status.Rollout; p.blind != nil && old != nil && old.Revision == r.Revision {
+		status.Updated, r.Total, r.Version = p.set.Status.Updated, max(old.Total, r.Total), old.Version
+	}
+	if r.Revision != "" {
+		status.Rollout = r
+	}
+	status.Attention = status.Attention[:min(len(status.Attention), mostAttended)]
+	setState(&status.Status, p.set.Generation, st)
+	return setStatus(ctx, p.cluster, p.set, &p.set.Status, status)
+}
+
+func (p *setPass) ledgerVersion() string {
+	if p.blind != nil {
+		return ""
+	}
+	return p.newestRelease()
+}
+
+// count fills in the numbers, and all the Targets that need attention.
+func (p *setPass) count(status *v1alpha1.ConfigSetStatus, r *v1alpha1.RolloutStatus) {
+	one := map[bool]int32{true: 1}
+	for _, m := range p.present() {
+		t := p.factsOf(m)
+		note := v1alpha1.TargetNote{Name: m.name}
+		switch fault := cmp.Or(m.fault, p.notes.refusals[m.name], p.shortOfVersion(m)); {
+		case t.Work == rollout.Failed:
+			note.State, note.Message = v1alpha1.TargetFailed, m.how
+		case fault != "":
+			note.State, note.Message = v1alpha1.TargetInvalid, fault
+		case p.kept(m, t) != "":
+			note.State, note.Message = v1alpha1.TargetUnavailable, p.kept(m, t)
+		case t.Reach == rollout.Down && (t.Behind || t.Joining || t.Work == rollout.Changing):
+			note.State, note.Message = v1alpha1.TargetUnavailable, m.away
+		case t.Work == rollout.Changing:
+			note.State, note.Message = v1alpha1.TargetChanging, m.how
+		}
+		if note.Message = oneLine(note.Message, maxNoteText); note.State != "" {
+			status.Attention = append(status.Attention, note)
+		}
+		status.Targets += one[m.selected]
+		status.Updated += one[m.next != nil && !m.behind() && note.State == ""]
+		r.Total += one[t.Behind || t.Started]
+		r.Done += one[t.Started && !t.Behind && t.Work == rollout.Settled]
+		r.Changing += one[t.Started && t.Work == rollout.Changing]
+		r.Failed += one[t.Started && t.Work == rollout.Failed]
+	}
+	slices.SortStableFunc(status.Attention, func(a, b v1alpha1.TargetNote) int {
+		return slices.Index(gravity, a.State) - slices.Index(gravity, b.State)
+	})
+}
+
+// kept returns why a rollback leaves a member as it is, or "".
+func (p *setPass) kept(m *member, t rollout.Target) string {
+	switch halt := p.ledger.State.Halt; {
+	case halt == nil || !halt.RollBack || !t.Watched:
+		return ""
+	case t.Forced && !halt.Undone():
+		return "not rolled back, since it was forced"
+	case !t.Returnable && p.heirOf(m) != "":
+		return fmt.Sprintf("not rolled back, since that would remove what it took over from Config %s", p.heirOf(m))
+	default:
+		return ""
+	}
+}
+
+func (p *setPass) warnings() (warnings []string) {
+	targets := map[string][]string{}
+	for _, m := range p.members {
+		for _, text := range m.warnings {
+			targets[text] = append(targets[text], m.name)
+		}
+	}
+	for _, text := range slices.Sorted(maps.Keys(targets)) {
+		warnings = append(warnings, oneLine(some(targets[text])+": "+text, maxMessage))
+	}
+	return warnings[:min(len(warnings), mostListed)]
+}
+
+// describeWait returns how the set stands, and sets the phase.
+func (p *setPass) describeWait(ctx context.Context, w rollout.Wait, status *v1alpha1.ConfigSetStatus, r *v1alpha1.RolloutStatus) (state, error) {
+	who, until := some(w.Targets), w.Until.UTC().Format(time.RFC3339)
+	progress := fmt.Sprintf("%d of %s done; ", r.Done, counted(int(r.Total), "Target is", "Targets are"))
+	r.Phase = v1alpha1.PhaseWaiting
+	switch w.For {
+	case rollout.Progress:
+		r.Phase = v1alpha1.PhaseProgressing
+		return state{working, v1alpha1.ReasonRollingOut, progress + "waiting for " + p.explain(w.Targets, status)}, nil
+	case rollout.Partner:
+		return state{working, v1alpha1.ReasonRollingOut, progress + "the rest wait for their partners: " + p.explain(w.Targets, status)}, nil
+	case rollout.OtherSet:
+		if m := p.member(w.Targets[0]); !m.selected {
+			return state{working, v1alpha1.ReasonAwaitingSet, fmt.Sprintf("%sConfigSet %s has yet to arrive at %s", progress, p.fleet.awaited(m.target), who)}, nil
+		}
+		return state{working, v1alpha1.ReasonRollingOut, progress + "waiting for " + p.explain(w.Targets, status)}, nil
+	case rollout.Unavailable:
+		return state{retrying, v1alpha1.ReasonTargetsUnavailable, progress + "no Target of this step can take the change: " + p.explain(w.Targets, status)}, nil
+	case rollout.Hold:
+		return state{working, v1alpha1.ReasonHolding, progress + "holding until " + until}, nil
+	case rollout.Spread:
+		return state{working, v1alpha1.ReasonHolding, progress + "the next starts at " + until}, nil
+	case rollout.Closed:
+		return state{working, v1alpha1.ReasonOutsideWindow, progress + "the next window opens at " + until}, nil
+	case rollout.Gate:
+		st, err := p.askGate(ctx)
+		st.message = progress + st.message
+		return st, err
+	case rollout.Approval:
+		return state{stalled, v1alpha1.ReasonAwaitingApproval, fmt.Sprintf("revision %s would change %s; run plumb rollout approve %s",
+			r.Revision, counted(int(r.Total-r.Done), "Target", "Targets"), p.key.Name)}, nil
+	case rollout.Sight:
+		return *p.blind, nil
+	case rollout.Halted:
+		r.Phase = v1alpha1.PhaseHalted
+		return state{stalled, v1alpha1.ReasonHalted, progress + "halted, " + p.describeHalt()}, nil
+	case rollout.RollingBack:
+		r.Phase = v1alpha1.PhaseRollingBack
+		return state{retrying, v1alpha1.ReasonRollingBack, fmt.Sprintf("rolling %s back, %s", who, p.describeHalt())}, nil
+	case rollout.RolledBack:
+		r.Phase = v1alpha1.PhaseRolledBack
+		return state{stalled, v1alpha1.ReasonHalted, "rolled back, " + p.describeHalt()}, nil
+	case rollout.Paused:
+		if p.blind != nil {
+			r.Phase = v1alpha1.PhasePaused
+			return *p.blind, nil
+		}
+		if r.Total > r.Done || status.Updated < status.Targets || !p.ledger.State.Complete {
+			r.Phase = v1alpha1.PhasePaused
+			return state{stalled, v1alpha1.ReasonSuspended, progress + "paused"}, nil
+		}
+	}
+	r.Phase = v1alpha1.PhaseComplete
+	return p.describeRest(status), nil
+}
+
+// explain names some Targets, with what is known of the first.
+func (p *setPass) explain(names []string, status *v1alpha1.ConfigSetStatus) string {
+	for _, note := range status.Attention {
+		if note.Name == names[0] && note.Message != "" {
+			return fmt.Sprintf("%s (%s: %s)", some(names), note.Name, note.Message)
+		}
+	}
+	return some(names)
+}
+
+func (p *setPass) describeHalt() string {
+	halt := p.ledger.State.Halt
+	if halt.Undone() {
+		return "since revision " + p.ledger.Revision + " was undone"
+	}
+	return fmt.Sprintf("since %s failed: %s", some(halt.Failed), halt.Why)
+}
+
+// describeRest returns how a set stands whose rollout has nothing left to wait for.
+func (p *setPass) describeRest(status *v1alpha1.ConfigSetStatus) state {
+	have := fmt.Sprintf("%d of %s it", status.Updated, counted(int(status.Targets), "Target has", "Targets have"))
+	if len(status.Attention) == 0 {
+		switch {
+		case p.deleting():
+			return progressing("deleting its Configs")
+		case status.Updated < status.Targets:
+			return state{working, v1alpha1.ReasonRollingOut, have + "; the rest are new, and not Ready yet or waiting for their partners"}
+		case status.Targets == 0:
+			return state{ready, v1alpha1.ReasonRolledOut, "it selects no Target"}
+		}
+		return state{ready, v1alpha1.ReasonRolledOut, have}
+	}
+	first := status.Attention[0]
+	message := fmt.Sprintf("%s; %s: %s", have, firstOf(first.Name, len(status.Attention)), cmp.Or(first.Message, "changing"))
+	switch first.State {
+	case v1alpha1.TargetChanging:
+		return state{working, v1alpha1.ReasonRollingOut, message}
+	case v1alpha1.TargetUnavailable:
+		return state{retrying, v1alpha1.ReasonTargetsUnavailable, message}
+	default:
+		return state{stalled, v1alpha1.ReasonTargetsFailing, message}
+	}
+}
+
+// reportState changes the conditions alone.
+func (p *setPass) reportState(ctx context.Context, st state) error {
+	status := *p.set.Status.DeepCopy()
+	setState(&status.Status, p.set.Generation, st)
+	status.LastHandledReconcile = p.set.Annotations[v1alpha1.AnnotationReconcile]
+	return setStatus(ctx, p.cluster, p.set, &p.set.Status, status)
+}
+
+func (p *setPass) reportFailure(ctx context.Context, err error) error {
+	if errors.Is(err, errSetLedger) {
+		return p.reportState(ctx, state{stalled, v1alpha1.ReasonLedgerCorrupt, err.Error()})
+	}
+	return p.reportState(ctx, state{retrying, v1alpha1.ReasonLedgerUnavailable, err.Error()})
+}
+
+// announce leaves an Event for each turn that the rollout has taken since the ledger was as before.
+func (p *setPass) announce(before setLedger) {
+	l := p.ledger
+	say := func(happened bool, kind, reason, note string) {
+		if happened {
+			p.event(p.set, kind, reason, "Rollout", "revision "+l.Revision+" "+note)
+		}
+	}
+	fresh := l.Revision != before.Revision
+	say(fresh, corev1.EventTypeNormal, "NewRevision", "is new")
+	say(l.Resumed != before.Resumed, corev1.EventTypeNormal, "Resumed", "is resumed")
+	if names, _ := p.order(v1alpha1.AnnotationForce); l.Forced != before.Forced {
+		say(true, corev1.EventTypeWarning, "Forced", "is forced past windows, steps and gates on "+cmp.Or(names, "every Target"))
+	}
+	if l.State.Halt != nil && (before.State.Halt == nil || l.Resumed != before.Resumed || l.Undone != before.Undone) {
+		say(true, corev1.EventTypeWarning, "Halted", "is halted, "+p.describeHalt())
+	}
+	say(l.State.Complete && (fresh || !before.State.Complete), corev1.EventTypeNormal, "RolledOut", "is rolled out")
+}

@@ -1,0 +1,243 @@
+package controllers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/dataserver"
+	"github.com/plumb-net/plumb/internal/fleet/rollout"
+)
+
+const (
+	// restoreGrace is how long a Config outlasts a Target that was never seen: a restore may be under way.
+	restoreGrace = 10 * time.Minute
+
+	// refusalRetry is when a Config that the API server refused is tried again.
+	refusalRetry = 10 * time.Second
+)
+
+func (p *setPass) carryOut(ctx context.Context, plan rollout.Plan) error {
+	refusals := map[string]string{}
+	for _, part := range []struct {
+		names []string
+		do    func(context.Context, *member) error
+	}{{plan.Return, p.giveBack}, {plan.Join, p.join}, {plan.Start, p.start}} {
+		for _, name := range part.names {
+			m := p.member(name)
+			switch err := part.do(ctx, m); {
+			case err == nil:
+				m.work, m.how = rollout.Changing, ""
+			case isBehind(err) || ctx.Err() != nil:
+				return err
+			default:
+				refusals[name] = err.Error()
+				p.lookAgain(p.now.Add(refusalRetry))
+			}
+		}
+	}
+	p.notes.refusals = refusals
+	return nil
+}
+
+func (p *setPass) start(ctx context.Context, m *member) (err error) {
+	if m.selected {
+		o := origin{recipe: m.next.recipe, Revision: p.ledger.Revision, Series: p.ledger.Series, Before: p.trail(m), Beside: m.origin.Beside}
+		if o.Before[0].Content != "" {
+			o.Beside = nil
+		} else if m.config == nil {
+			o.Beside = p.beside(m)
+		}
+		err = p.write(ctx, m, o)
+	} else {
+		err = p.leave(ctx, m, p.set.Spec.Template.Spec.DeletionPolicy)
+	}
+	if err == nil && p.forced(m.name) {
+		p.audit.log(dataserver.ID{Namespace: p.key.Namespace, Name: m.name}, auditLine{Action: "force", Config: m.config.Name})
+	}
+	return err
+}
+
+func (p *setPass) join(ctx context.Context, m *member) error {
+	r, err := p.render(ctx, m, p.ledger.Completed)
+	if err != nil {
+		return err
+	}
+	if r.fault != "" {
+		return errors.New(r.fault)
+	}
+	return p.write(ctx, m, origin{recipe: r.recipe})
+}
+
+// giveBack takes a member one step back.
+func (p *setPass) giveBack(ctx context.Context, m *member) error {
+	_, series, before := p.turn(m)
+	o := origin{recipe: before[len(before)-1], Before: before[:len(before)-1], Beside: m.origin.Beside}
+	if o.Content == "" {
+		return p.leave(ctx, m, "")
+	}
+	if len(o.Before) > 0 {
+		o.Series = series
+	}
+	// A device that took a Secret's new value cannot have the old one again, and must not wait for it.
+	if o.Secrets != "" && !m.refused() {
+		c, _, err := p.build(ctx, m.name, o.recipe)
+		if err != nil {
+			return err
+		}
+		if digest, fault, err := p.digestSecrets(ctx, m.name, secretRefs(c)); err != nil {
+			return err
+		} else if fault == "" {
+			o.Secrets = digest
+		}
+	}
+	return p.write(ctx, m, o)
+}
+
+// write gives a member the Config of an origin, if its Config is still as the plan saw it.
+func (p *setPass) write(ctx context.Context, m *member, o origin) error {
+	c, digest, err := p.build(ctx, m.name, o.recipe)
+	if err != nil {
+		return err
+	}
+	if err := p.storeContent(ctx, o.Content); err != nil {
+		return err
+	}
+	o.Format, o.Digest = originFormat, digest
+	text, err := json.Marshal(o)
+	if err != nil {
+		return err
+	}
+	annotations := map[string]string{}
+	maps.Copy(annotations, c.Annotations)
+	if m.config != nil {
+		for key, value := range m.config.Annotations {
+			if strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") {
+				annotations[key] = value
+			}
+		}
+		c.UID, c.ResourceVersion, c.Finalizers = m.config.UID, m.config.ResourceVersion, m.config.Finalizers
+	}
+	annotations[v1alpha1.AnnotationOrigin], c.Annotations = string(text), annotations
+	if p.written[client.ObjectKeyFromObject(c)] = c.ResourceVersion; m.config == nil {
+		c.Finalizers = []string{v1alpha1.FinalizerRelease}
+		err = p.Create(ctx, c)
+	} else {
+		err = p.Update(ctx, c)
+	}
+	if err == nil {
+		m.config, m.origin = c, o
+		p.notes.origins[m.name] = parsedOrigin{origin: o, text: string(text), sound: specVersion(c)}
+	}
+	return err
+}
+
+func specVersion(c *v1alpha1.Config) string { return fmt.Sprint(c.UID, c.Generation) }
+
+// leave deletes a member's Config. A policy that spares the device holds even if it is not rolled out yet.
+func (p *setPass) leave(ctx context.Context, m *member, policy v1alpha1.DeletionPolicy) error {
+	c := m.config.DeepCopy()
+	p.written[client.ObjectKeyFromObject(c)] = c.ResourceVersion
+	if has := c.Spec.DeletionPolicy; policy != has && has != v1alpha1.DeletionOrphan && (policy == v1alpha1.DeletionOrphan || policy == v1alpha1.DeletionKeepDeviations) {
+		c.Spec.DeletionPolicy = policy
+		if err := p.Update(ctx, c); err != nil {
+			return err
+		}
+	}
+	if c.DeletionTimestamp != nil {
+		return nil
+	}
+	if err := p.Delete(ctx, c, client.Preconditions{UID: &c.UID, ResourceVersion: &c.ResourceVersion}); err != nil {
+		return err
+	}
+	c.DeletionTimestamp, m.config = p.stamp(), c
+	return nil
+}
+
+// orphanAll needs no turns, since it changes no device.
+func (p *setPass) orphanAll(ctx context.Context) error {
+	var errs []error
+	for _, m := range p.members {
+		if m.config != nil {
+			errs = append(errs, p.leave(ctx, m, v1alpha1.DeletionOrphan))
+		}
+	}
+	return errors.Join(append(errs, p.reportState(ctx, progressing("deleting its Configs, and leaving the devices as they are")))...)
+}
+
+// tidy does what waits for no turn, when the plan has written nothing.
+func (p *setPass) tidy(ctx context.Context, plan rollout.Plan) error {
+	if len(plan.Start)+len(plan.Join)+len(plan.Return) > 0 {
+		return nil
+	}
+	var errs []error
+	known := map[string]bool{}
+	for _, m := range p.members {
+		switch known[m.name] = p.notes.known[m.name] || p.fleet.targets[m.name] != nil; {
+		case m.config == nil || m.config.DeletionTimestamp != nil:
+		case m.target != nil:
+			delete(p.notes.absent, m.name)
+			errs = append(errs, p.repair(ctx, m))
+		case p.fleet.targets[m.name] == nil:
+			errs = append(errs, p.dropStray(ctx, m))
+		}
+	}
+	p.notes.known = known
+	if used := p.contentsInUse(); used != nil && p.blind == nil {
+		errs = append(errs, p.sweepRevisions(ctx, used))
+	}
+	return errors.Join(errs...)
+}
+
+// repair undoes an edit of a generated Config.
+func (p *setPass) repair(ctx context.Context, m *member) error {
+	o := p.notes.origins[m.name]
+	if o.err != nil || o.sound == specVersion(m.config) {
+		return nil
+	}
+	c, _, err := p.build(ctx, m.name, o.recipe)
+	if err != nil && !errors.Is(err, errNoRevision) {
+		return err
+	}
+	if c != nil {
+		// Whoever spares the device a deletion is not to be overruled.
+		c.Spec.DeletionPolicy = m.config.Spec.DeletionPolicy
+		if !sameJSON(c.Spec, m.config.Spec) {
+			p.event(m.config, "Warning", "Restored", "Generate", "this Config is generated, and an edit of it was undone; change ConfigSet "+p.key.Name)
+			return p.write(ctx, m, o.origin)
+		}
+	}
+	o.sound = specVersion(m.config)
+	p.notes.origins[m.name] = o
+	return nil
+}
+
+// dropStray deletes the Config of a Target that is gone. It is made an orphan
+// first, so that it releases nothing if a Target of that name comes meanwhile.
+func (p *setPass) dropStray(ctx context.Context, m *member) error {
+	if !p.notes.known[m.name] && !p.deleting() {
+		if p.notes.absent[m.name].IsZero() {
+			p.notes.absent[m.name] = p.now
+		}
+		if due := p.notes.absent[m.name].Add(restoreGrace); p.now.Before(due) {
+			p.lookAgain(due)
+			return nil
+		}
+	}
+	if found, err := find(ctx, p.live, client.ObjectKey{Namespace: p.key.Namespace, Name: m.name}, &v1alpha1.Target{}); found || err != nil {
+		return err
+	}
+	// After its CRD is put back, a Target must find the Config that it had.
+	if going, err := p.groundGoing(ctx, p.key.Namespace); going || err != nil {
+		return err
+	}
+	delete(p.notes.absent, m.name)
+	return p.leave(ctx, m, v1alpha1.DeletionOrphan)
+}
