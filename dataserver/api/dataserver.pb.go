@@ -1425,6 +1425,271 @@ func (x *WatchResponse) GetRecords() []*Record {
 	return nil
 }
 
+type PromoteRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Target    string                 `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
+	// The Config that has the deviations.
+	Config string `protobuf:"bytes,3,opt,name=config,proto3" json:"config,omitempty"`
+	// The deviations at and below these are promoted. The default is all.
+	Paths []string `protobuf:"bytes,4,rep,name=paths,proto3" json:"paths,omitempty"`
+	// The spec.config to change, as JSON.
+	Items string `protobuf:"bytes,5,opt,name=items,proto3" json:"items,omitempty"`
+	// The items are those of another Config, which is to outrank this one.
+	Override      bool `protobuf:"varint,6,opt,name=override,proto3" json:"override,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PromoteRequest) Reset() {
+	*x = PromoteRequest{}
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PromoteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PromoteRequest) ProtoMessage() {}
+
+func (x *PromoteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PromoteRequest.ProtoReflect.Descriptor instead.
+func (*PromoteRequest) Descriptor() ([]byte, []int) {
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *PromoteRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *PromoteRequest) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *PromoteRequest) GetConfig() string {
+	if x != nil {
+		return x.Config
+	}
+	return ""
+}
+
+func (x *PromoteRequest) GetPaths() []string {
+	if x != nil {
+		return x.Paths
+	}
+	return nil
+}
+
+func (x *PromoteRequest) GetItems() string {
+	if x != nil {
+		return x.Items
+	}
+	return ""
+}
+
+func (x *PromoteRequest) GetOverride() bool {
+	if x != nil {
+		return x.Override
+	}
+	return false
+}
+
+type PromoteResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A JSON Patch (RFC 6902) for the Config that has the items.
+	Patch string `protobuf:"bytes,1,opt,name=patch,proto3" json:"patch,omitempty"`
+	// Sorted by path. The patch leaves out those that the items have already.
+	Promoted      []*Deviation `protobuf:"bytes,2,rep,name=promoted,proto3" json:"promoted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PromoteResponse) Reset() {
+	*x = PromoteResponse{}
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PromoteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PromoteResponse) ProtoMessage() {}
+
+func (x *PromoteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PromoteResponse.ProtoReflect.Descriptor instead.
+func (*PromoteResponse) Descriptor() ([]byte, []int) {
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *PromoteResponse) GetPatch() string {
+	if x != nil {
+		return x.Patch
+	}
+	return ""
+}
+
+func (x *PromoteResponse) GetPromoted() []*Deviation {
+	if x != nil {
+		return x.Promoted
+	}
+	return nil
+}
+
+type AdoptRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Target    string                 `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
+	// As in RunningRequest.
+	Paths         []string `protobuf:"bytes,3,rep,name=paths,proto3" json:"paths,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdoptRequest) Reset() {
+	*x = AdoptRequest{}
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdoptRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdoptRequest) ProtoMessage() {}
+
+func (x *AdoptRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdoptRequest.ProtoReflect.Descriptor instead.
+func (*AdoptRequest) Descriptor() ([]byte, []int) {
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *AdoptRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *AdoptRequest) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *AdoptRequest) GetPaths() []string {
+	if x != nil {
+		return x.Paths
+	}
+	return nil
+}
+
+type AdoptResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In an order that keeps the device's. Defaults are left out.
+	Items []*Subtree `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
+	// The paths that are left out as secrets, and for values that the models refuse.
+	Secrets       []string `protobuf:"bytes,2,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Invalid       []string `protobuf:"bytes,3,rep,name=invalid,proto3" json:"invalid,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdoptResponse) Reset() {
+	*x = AdoptResponse{}
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdoptResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdoptResponse) ProtoMessage() {}
+
+func (x *AdoptResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dataserver_api_dataserver_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdoptResponse.ProtoReflect.Descriptor instead.
+func (*AdoptResponse) Descriptor() ([]byte, []int) {
+	return file_dataserver_api_dataserver_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *AdoptResponse) GetItems() []*Subtree {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *AdoptResponse) GetSecrets() []string {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+func (x *AdoptResponse) GetInvalid() []string {
+	if x != nil {
+		return x.Invalid
+	}
+	return nil
+}
+
 var File_dataserver_api_dataserver_proto protoreflect.FileDescriptor
 
 const file_dataserver_api_dataserver_proto_rawDesc = "" +
@@ -1532,7 +1797,25 @@ const file_dataserver_api_dataserver_proto_rawDesc = "" +
 	"\x06target\x18\x02 \x01(\tR\x06target\"f\n" +
 	"\rWatchResponse\x12\x18\n" +
 	"\atargets\x18\x01 \x03(\tR\atargets\x12;\n" +
-	"\arecords\x18\x02 \x03(\v2!.plumb.dataserver.v1alpha1.RecordR\arecords2\xbc\x04\n" +
+	"\arecords\x18\x02 \x03(\v2!.plumb.dataserver.v1alpha1.RecordR\arecords\"\xa6\x01\n" +
+	"\x0ePromoteRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x16\n" +
+	"\x06target\x18\x02 \x01(\tR\x06target\x12\x16\n" +
+	"\x06config\x18\x03 \x01(\tR\x06config\x12\x14\n" +
+	"\x05paths\x18\x04 \x03(\tR\x05paths\x12\x14\n" +
+	"\x05items\x18\x05 \x01(\tR\x05items\x12\x1a\n" +
+	"\boverride\x18\x06 \x01(\bR\boverride\"i\n" +
+	"\x0fPromoteResponse\x12\x14\n" +
+	"\x05patch\x18\x01 \x01(\tR\x05patch\x12@\n" +
+	"\bpromoted\x18\x02 \x03(\v2$.plumb.dataserver.v1alpha1.DeviationR\bpromoted\"Z\n" +
+	"\fAdoptRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x16\n" +
+	"\x06target\x18\x02 \x01(\tR\x06target\x12\x14\n" +
+	"\x05paths\x18\x03 \x03(\tR\x05paths\"}\n" +
+	"\rAdoptResponse\x128\n" +
+	"\x05items\x18\x01 \x03(\v2\".plumb.dataserver.v1alpha1.SubtreeR\x05items\x12\x18\n" +
+	"\asecrets\x18\x02 \x03(\tR\asecrets\x12\x18\n" +
+	"\ainvalid\x18\x03 \x03(\tR\ainvalid2\xfa\x05\n" +
 	"\n" +
 	"DataServer\x12W\n" +
 	"\x04Diff\x12&.plumb.dataserver.v1alpha1.DiffRequest\x1a'.plumb.dataserver.v1alpha1.DiffResponse\x12W\n" +
@@ -1540,7 +1823,9 @@ const file_dataserver_api_dataserver_proto_rawDesc = "" +
 	"\aRunning\x12).plumb.dataserver.v1alpha1.RunningRequest\x1a*.plumb.dataserver.v1alpha1.RunningResponse\x12Z\n" +
 	"\x05Blame\x12'.plumb.dataserver.v1alpha1.BlameRequest\x1a(.plumb.dataserver.v1alpha1.BlameResponse\x12`\n" +
 	"\aHistory\x12).plumb.dataserver.v1alpha1.HistoryRequest\x1a*.plumb.dataserver.v1alpha1.HistoryResponse\x12\\\n" +
-	"\x05Watch\x12'.plumb.dataserver.v1alpha1.WatchRequest\x1a(.plumb.dataserver.v1alpha1.WatchResponse0\x01B+Z)github.com/plumb-net/plumb/dataserver/apib\x06proto3"
+	"\x05Watch\x12'.plumb.dataserver.v1alpha1.WatchRequest\x1a(.plumb.dataserver.v1alpha1.WatchResponse0\x01\x12`\n" +
+	"\aPromote\x12).plumb.dataserver.v1alpha1.PromoteRequest\x1a*.plumb.dataserver.v1alpha1.PromoteResponse\x12Z\n" +
+	"\x05Adopt\x12'.plumb.dataserver.v1alpha1.AdoptRequest\x1a(.plumb.dataserver.v1alpha1.AdoptResponseB+Z)github.com/plumb-net/plumb/dataserver/apib\x06proto3"
 
 var (
 	file_dataserver_api_dataserver_proto_rawDescOnce sync.Once
@@ -1554,7 +1839,7 @@ func file_dataserver_api_dataserver_proto_rawDescGZIP() []byte {
 	return file_dataserver_api_dataserver_proto_rawDescData
 }
 
-var file_dataserver_api_dataserver_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_dataserver_api_dataserver_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_dataserver_api_dataserver_proto_goTypes = []any{
 	(*DiffRequest)(nil),           // 0: plumb.dataserver.v1alpha1.DiffRequest
 	(*DiffResponse)(nil),          // 1: plumb.dataserver.v1alpha1.DiffResponse
@@ -1576,12 +1861,16 @@ var file_dataserver_api_dataserver_proto_goTypes = []any{
 	(*Record)(nil),                // 17: plumb.dataserver.v1alpha1.Record
 	(*WatchRequest)(nil),          // 18: plumb.dataserver.v1alpha1.WatchRequest
 	(*WatchResponse)(nil),         // 19: plumb.dataserver.v1alpha1.WatchResponse
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(*PromoteRequest)(nil),        // 20: plumb.dataserver.v1alpha1.PromoteRequest
+	(*PromoteResponse)(nil),       // 21: plumb.dataserver.v1alpha1.PromoteResponse
+	(*AdoptRequest)(nil),          // 22: plumb.dataserver.v1alpha1.AdoptRequest
+	(*AdoptResponse)(nil),         // 23: plumb.dataserver.v1alpha1.AdoptResponse
+	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
 }
 var file_dataserver_api_dataserver_proto_depIdxs = []int32{
 	2,  // 0: plumb.dataserver.v1alpha1.DiffResponse.deviations:type_name -> plumb.dataserver.v1alpha1.Deviation
-	20, // 1: plumb.dataserver.v1alpha1.Deviation.since:type_name -> google.protobuf.Timestamp
-	20, // 2: plumb.dataserver.v1alpha1.Deviation.expires:type_name -> google.protobuf.Timestamp
+	24, // 1: plumb.dataserver.v1alpha1.Deviation.since:type_name -> google.protobuf.Timestamp
+	24, // 2: plumb.dataserver.v1alpha1.Deviation.expires:type_name -> google.protobuf.Timestamp
 	4,  // 3: plumb.dataserver.v1alpha1.PlanRequest.files:type_name -> plumb.dataserver.v1alpha1.File
 	4,  // 4: plumb.dataserver.v1alpha1.PlanRequest.base:type_name -> plumb.dataserver.v1alpha1.File
 	7,  // 5: plumb.dataserver.v1alpha1.PlanResponse.changes:type_name -> plumb.dataserver.v1alpha1.Change
@@ -1591,25 +1880,31 @@ var file_dataserver_api_dataserver_proto_depIdxs = []int32{
 	11, // 9: plumb.dataserver.v1alpha1.RunningResponse.subtrees:type_name -> plumb.dataserver.v1alpha1.Subtree
 	14, // 10: plumb.dataserver.v1alpha1.BlameResponse.leaves:type_name -> plumb.dataserver.v1alpha1.Leaf
 	17, // 11: plumb.dataserver.v1alpha1.HistoryResponse.records:type_name -> plumb.dataserver.v1alpha1.Record
-	20, // 12: plumb.dataserver.v1alpha1.Record.time:type_name -> google.protobuf.Timestamp
+	24, // 12: plumb.dataserver.v1alpha1.Record.time:type_name -> google.protobuf.Timestamp
 	17, // 13: plumb.dataserver.v1alpha1.WatchResponse.records:type_name -> plumb.dataserver.v1alpha1.Record
-	0,  // 14: plumb.dataserver.v1alpha1.DataServer.Diff:input_type -> plumb.dataserver.v1alpha1.DiffRequest
-	3,  // 15: plumb.dataserver.v1alpha1.DataServer.Plan:input_type -> plumb.dataserver.v1alpha1.PlanRequest
-	9,  // 16: plumb.dataserver.v1alpha1.DataServer.Running:input_type -> plumb.dataserver.v1alpha1.RunningRequest
-	12, // 17: plumb.dataserver.v1alpha1.DataServer.Blame:input_type -> plumb.dataserver.v1alpha1.BlameRequest
-	15, // 18: plumb.dataserver.v1alpha1.DataServer.History:input_type -> plumb.dataserver.v1alpha1.HistoryRequest
-	18, // 19: plumb.dataserver.v1alpha1.DataServer.Watch:input_type -> plumb.dataserver.v1alpha1.WatchRequest
-	1,  // 20: plumb.dataserver.v1alpha1.DataServer.Diff:output_type -> plumb.dataserver.v1alpha1.DiffResponse
-	5,  // 21: plumb.dataserver.v1alpha1.DataServer.Plan:output_type -> plumb.dataserver.v1alpha1.PlanResponse
-	10, // 22: plumb.dataserver.v1alpha1.DataServer.Running:output_type -> plumb.dataserver.v1alpha1.RunningResponse
-	13, // 23: plumb.dataserver.v1alpha1.DataServer.Blame:output_type -> plumb.dataserver.v1alpha1.BlameResponse
-	16, // 24: plumb.dataserver.v1alpha1.DataServer.History:output_type -> plumb.dataserver.v1alpha1.HistoryResponse
-	19, // 25: plumb.dataserver.v1alpha1.DataServer.Watch:output_type -> plumb.dataserver.v1alpha1.WatchResponse
-	20, // [20:26] is the sub-list for method output_type
-	14, // [14:20] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	2,  // 14: plumb.dataserver.v1alpha1.PromoteResponse.promoted:type_name -> plumb.dataserver.v1alpha1.Deviation
+	11, // 15: plumb.dataserver.v1alpha1.AdoptResponse.items:type_name -> plumb.dataserver.v1alpha1.Subtree
+	0,  // 16: plumb.dataserver.v1alpha1.DataServer.Diff:input_type -> plumb.dataserver.v1alpha1.DiffRequest
+	3,  // 17: plumb.dataserver.v1alpha1.DataServer.Plan:input_type -> plumb.dataserver.v1alpha1.PlanRequest
+	9,  // 18: plumb.dataserver.v1alpha1.DataServer.Running:input_type -> plumb.dataserver.v1alpha1.RunningRequest
+	12, // 19: plumb.dataserver.v1alpha1.DataServer.Blame:input_type -> plumb.dataserver.v1alpha1.BlameRequest
+	15, // 20: plumb.dataserver.v1alpha1.DataServer.History:input_type -> plumb.dataserver.v1alpha1.HistoryRequest
+	18, // 21: plumb.dataserver.v1alpha1.DataServer.Watch:input_type -> plumb.dataserver.v1alpha1.WatchRequest
+	20, // 22: plumb.dataserver.v1alpha1.DataServer.Promote:input_type -> plumb.dataserver.v1alpha1.PromoteRequest
+	22, // 23: plumb.dataserver.v1alpha1.DataServer.Adopt:input_type -> plumb.dataserver.v1alpha1.AdoptRequest
+	1,  // 24: plumb.dataserver.v1alpha1.DataServer.Diff:output_type -> plumb.dataserver.v1alpha1.DiffResponse
+	5,  // 25: plumb.dataserver.v1alpha1.DataServer.Plan:output_type -> plumb.dataserver.v1alpha1.PlanResponse
+	10, // 26: plumb.dataserver.v1alpha1.DataServer.Running:output_type -> plumb.dataserver.v1alpha1.RunningResponse
+	13, // 27: plumb.dataserver.v1alpha1.DataServer.Blame:output_type -> plumb.dataserver.v1alpha1.BlameResponse
+	16, // 28: plumb.dataserver.v1alpha1.DataServer.History:output_type -> plumb.dataserver.v1alpha1.HistoryResponse
+	19, // 29: plumb.dataserver.v1alpha1.DataServer.Watch:output_type -> plumb.dataserver.v1alpha1.WatchResponse
+	21, // 30: plumb.dataserver.v1alpha1.DataServer.Promote:output_type -> plumb.dataserver.v1alpha1.PromoteResponse
+	23, // 31: plumb.dataserver.v1alpha1.DataServer.Adopt:output_type -> plumb.dataserver.v1alpha1.AdoptResponse
+	24, // [24:32] is the sub-list for method output_type
+	16, // [16:24] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_dataserver_api_dataserver_proto_init() }
@@ -1623,7 +1918,7 @@ func file_dataserver_api_dataserver_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dataserver_api_dataserver_proto_rawDesc), len(file_dataserver_api_dataserver_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

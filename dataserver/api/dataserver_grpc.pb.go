@@ -25,6 +25,8 @@ const (
 	DataServer_Blame_FullMethodName   = "/plumb.dataserver.v1alpha1.DataServer/Blame"
 	DataServer_History_FullMethodName = "/plumb.dataserver.v1alpha1.DataServer/History"
 	DataServer_Watch_FullMethodName   = "/plumb.dataserver.v1alpha1.DataServer/Watch"
+	DataServer_Promote_FullMethodName = "/plumb.dataserver.v1alpha1.DataServer/Promote"
+	DataServer_Adopt_FullMethodName   = "/plumb.dataserver.v1alpha1.DataServer/Adopt"
 )
 
 // DataServerClient is the client API for DataServer service.
@@ -50,6 +52,10 @@ type DataServerClient interface {
 	History(ctx context.Context, in *HistoryRequest, opts ...grpc.CallOption) (*HistoryResponse, error)
 	// Watch tells of changes as they happen.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
+	// Promote tells how to change a Config so that it says what its accepted deviations say.
+	Promote(ctx context.Context, in *PromoteRequest, opts ...grpc.CallOption) (*PromoteResponse, error)
+	// Adopt returns the items of a Config that would own the unmanaged config.
+	Adopt(ctx context.Context, in *AdoptRequest, opts ...grpc.CallOption) (*AdoptResponse, error)
 }
 
 type dataServerClient struct {
@@ -129,6 +135,26 @@ func (c *dataServerClient) Watch(ctx context.Context, in *WatchRequest, opts ...
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DataServer_WatchClient = grpc.ServerStreamingClient[WatchResponse]
 
+func (c *dataServerClient) Promote(ctx context.Context, in *PromoteRequest, opts ...grpc.CallOption) (*PromoteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PromoteResponse)
+	err := c.cc.Invoke(ctx, DataServer_Promote_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *dataServerClient) Adopt(ctx context.Context, in *AdoptRequest, opts ...grpc.CallOption) (*AdoptResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AdoptResponse)
+	err := c.cc.Invoke(ctx, DataServer_Adopt_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DataServerServer is the server API for DataServer service.
 // All implementations must embed UnimplementedDataServerServer
 // for forward compatibility.
@@ -152,6 +178,10 @@ type DataServerServer interface {
 	History(context.Context, *HistoryRequest) (*HistoryResponse, error)
 	// Watch tells of changes as they happen.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
+	// Promote tells how to change a Config so that it says what its accepted deviations say.
+	Promote(context.Context, *PromoteRequest) (*PromoteResponse, error)
+	// Adopt returns the items of a Config that would own the unmanaged config.
+	Adopt(context.Context, *AdoptRequest) (*AdoptResponse, error)
 	mustEmbedUnimplementedDataServerServer()
 }
 
@@ -179,6 +209,12 @@ func (UnimplementedDataServerServer) History(context.Context, *HistoryRequest) (
 }
 func (UnimplementedDataServerServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
+}
+func (UnimplementedDataServerServer) Promote(context.Context, *PromoteRequest) (*PromoteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Promote not implemented")
+}
+func (UnimplementedDataServerServer) Adopt(context.Context, *AdoptRequest) (*AdoptResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Adopt not implemented")
 }
 func (UnimplementedDataServerServer) mustEmbedUnimplementedDataServerServer() {}
 func (UnimplementedDataServerServer) testEmbeddedByValue()                    {}
@@ -302,6 +338,42 @@ func _DataServer_Watch_Handler(srv interface{}, stream grpc.ServerStream) error 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DataServer_WatchServer = grpc.ServerStreamingServer[WatchResponse]
 
+func _DataServer_Promote_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PromoteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DataServerServer).Promote(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DataServer_Promote_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DataServerServer).Promote(ctx, req.(*PromoteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DataServer_Adopt_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AdoptRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DataServerServer).Adopt(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DataServer_Adopt_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DataServerServer).Adopt(ctx, req.(*AdoptRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DataServer_ServiceDesc is the grpc.ServiceDesc for DataServer service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -328,6 +400,14 @@ var DataServer_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "History",
 			Handler:    _DataServer_History_Handler,
+		},
+		{
+			MethodName: "Promote",
+			Handler:    _DataServer_Promote_Handler,
+		},
+		{
+			MethodName: "Adopt",
+			Handler:    _DataServer_Adopt_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -35,7 +35,7 @@ be carried out now stands until it can, and the exit status is 2.`,
 		Example: `  plumb get deviation uplinks -o yaml
   plumb reject uplinks '/interface[name=eth0]/mtu'
   plumb reject uplinks`,
-		ValidArgsFunction: o.complete,
+		ValidArgsFunction: o.kube.completeEntries,
 		RunE:              o.run,
 	}
 	o.wait.addTo(cmd, "the device is written")
@@ -43,12 +43,13 @@ be carried out now stands until it can, and the exit status is 2.`,
 	return cmd
 }
 
-func (o *rejectOptions) complete(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+// completeEntries offers the Configs that have a Deviation, and then the paths of its entries.
+func (f *kubeFlags) completeEntries(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		names, directive := o.kube.completeObjects(cmd, []string{"deviations"}, typed)
+		names, directive := f.completeObjects(cmd, []string{"deviations"}, typed)
 		return slices.DeleteFunc(names, isUnmanagedReport), directive
 	}
-	_, d, err := open[v1alpha1.Deviation](cmd, &o.kube, "deviations", args[0])
+	_, d, err := open[v1alpha1.Deviation](cmd, f, "deviations", args[0])
 	if err != nil || isUnmanagedReport(args[0]) {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

@@ -75,6 +75,7 @@ Exit status: 0 fine, 1 differences or something absent, 2 could not do the job.`
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%v", err) })
 	root.AddCommand(
+		newAdoptCommand(),
 		newApplyCommand(),
 		newApproveCommand(),
 		newBackupCommand(),
@@ -89,6 +90,7 @@ Exit status: 0 fine, 1 differences or something absent, 2 could not do the job.`
 		newImportCommand(),
 		newLabCommand(),
 		newPlanCommand(),
+		newPromoteCommand(),
 		newRejectCommand(),
 		newReleaseCommand(),
 		newReprovisionCommand(),

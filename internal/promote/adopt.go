@@ -3,7 +3,6 @@ package promote
 import (
 	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/intent"
-	"github.com/plumb-net/plumb/internal/secret"
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -22,12 +21,12 @@ type Adoption struct {
 }
 
 // Adopt returns the unmanaged config at and below the paths, or with none all of it.
-func Adopt(root *schema.Node, applied *intent.Merged, running tree.Node, paths []string) (*Adoption, error) {
+func Adopt(root *schema.Node, applied *intent.Merged, running tree.Node, screen deviation.Screen, paths []string) (*Adoption, error) {
 	chosen, err := parsePatterns(root, paths)
 	if err != nil {
 		return nil, err
 	}
-	a := adopter{root: root, chosen: chosen}
+	a := adopter{root: root, screen: screen, chosen: chosen}
 	var own tree.Node
 	for _, p := range deviation.Unmanaged(applied, running) {
 		own = own.Set(p, a.sift(p, withoutDefaults(running.Get(p))))
@@ -49,6 +48,7 @@ func Adopt(root *schema.Node, applied *intent.Merged, running tree.Node, paths [
 type adopter struct {
 	Adoption
 	root   *schema.Node
+	screen deviation.Screen
 	chosen patterns
 }
 
@@ -57,7 +57,7 @@ func (a *adopter) sift(p path.Path, n tree.Node) tree.Node {
 	wanted := a.chosen.match(p)
 	var leftOut *[]path.Path
 	switch {
-	case p.Sensitive() || n.IsValue() && (n.Schema().Sensitive() || secret.ShowsSibling(n.Schema())):
+	case p.Sensitive() || a.screen.Hides(p.Parent(), n):
 		leftOut = &a.Secrets
 	case n.IsValue() && !wanted:
 		return tree.Node{}

@@ -240,7 +240,7 @@ func TestAdopt(t *testing.T) {
 		rules + "[name=1] /interface/description": `[{"path":"/interface[name=e0]","value":{"description":"a"}},{"path":"/acl[name=a]","value":{"rule":[{"name":"1","action":"deny"}]}}] [] []`,
 		"/interface[name=e0]/mtu":                 "null [] []",
 	} {
-		a := must(Adopt(model.Schema().Root(), intent.Merge([]*intent.Intent{owned}), running, strings.Fields(paths)))
+		a := must(Adopt(model.Schema().Root(), intent.Merge([]*intent.Intent{owned}), running, deviation.Screen{}, strings.Fields(paths)))
 		if got := fmt.Sprintf("%s %v %v", marshal(a.Items), a.Secrets, a.Invalid); got != want {
 			t.Errorf("%q:\n got %s\nwant %s", paths, got, want)
 		}

@@ -132,6 +132,7 @@ func (s *spec) compile() (tree.Node, error) {
 		if n.member("valueFrom").kind != 0 {
 			item.Value, item.Secret = []byte(intent.Placeholder), true
 		}
+		item.Feature, _ = n.member("feature").scalar.(string)
 		items = append(items, item)
 	}
 	content, errs := intent.Compile(s.root, items)

@@ -33,6 +33,7 @@ var checks = map[string]check{
 	"condition": {2, 4, (*session).condition},
 	"entries":   {1, 99, (*session).entries},
 	"health":    {2, 3, (*session).health},
+	"page":      {2, 2, (*session).page},
 	"metric":    {2, 2, (*session).metric},
 	"event":     {2, 3, (*session).event},
 }

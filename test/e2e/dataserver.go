@@ -82,6 +82,10 @@ func (s *session) watchDataServer() error {
 func (s *session) askDataServer() error {
 	ctx, cancel := context.WithTimeout(s.api.ctx, patience)
 	defer cancel()
+	configs, err := s.api.list("config", metav1.ListOptions{})
+	if err != nil {
+		return err
+	}
 	return s.dialDataServers(func(c *rpc.Client, target string) error {
 		namespace := s.api.namespace
 		for method, ask := range map[string]func() (proto.Message, error){
@@ -94,12 +98,21 @@ func (s *session) askDataServer() error {
 			"Blame": func() (proto.Message, error) {
 				return c.Blame(ctx, &rpc.BlameRequest{Namespace: namespace, Target: target})
 			},
+			"Adopt": func() (proto.Message, error) {
+				return c.Adopt(ctx, &rpc.AdoptRequest{Namespace: namespace, Target: target})
+			},
 			"History": func() (proto.Message, error) {
 				return c.History(ctx, &rpc.HistoryRequest{Namespace: namespace, Target: target})
 			},
 		} {
 			reply, err := ask()
 			if err := s.witness.sawReply(method, reply, err); err != nil {
+				return err
+			}
+		}
+		for _, config := range configs {
+			reply, err := c.Promote(ctx, &rpc.PromoteRequest{Namespace: namespace, Target: target, Config: config.GetName(), Items: "[]", Override: true})
+			if err := s.witness.sawReply("Promote", reply, err); err != nil {
 				return err
 			}
 		}

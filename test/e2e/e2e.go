@@ -40,6 +40,7 @@
 //	entries NAME [PATH JSON|REASON]...                 a Deviation has just these; with none, it is absent
 //	event KIND/NAME REASON [REGEXP]
 //	health KIND/NAME STATUS [REGEXP]                   as Argo CD sees it, by config/argocd
+//	page PATH REGEXP                                   of the dashboard; only on the lab
 //	metric SERIES REGEXP                               the operator's metrics have it, with a value that REGEXP matches
 //
 // $AUDIT is the file of the audit log. What depends on the devices' Family is in
