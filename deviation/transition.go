@@ -25,7 +25,8 @@ type transition struct {
 	retried []fix                   // what the device dropped before, and gets another try
 
 	start, result tree.Node
-	checking      bool // whether a secret waits for a hash check
+	released      tree.Node // the result before anything is claimed or restored
+	checking      bool      // whether a secret waits for a hash check
 
 	found, stay tree.Node
 	created     map[string]bool
@@ -153,6 +154,7 @@ func (t *transition) run() *Problem {
 		t.noteAll(p, t.result.Get(p))
 	}
 	t.release(nil, t.old.Tree, t.next.Tree)
+	t.released = t.result
 	if problem := t.claim(nil, t.old.Tree, t.next.Tree); problem != nil {
 		return problem
 	}
@@ -165,71 +167,6 @@ func (t *transition) run() *Problem {
 	t.restore(nil, t.found, true)
 	t.keepSpared()
 	return nil
-}
-
-// keepSpared puts back the accepted drift of a deleted Config, and undoes the
-// releases that it cannot do without.
-func (t *transition) keepSpared() {
-	if len(t.spared) == 0 {
-		return
-	}
-	for _, dr := range t.spared {
-		t.putBack(dr)
-	}
-	if len(t.d.violations(t.start, t.result)) == 0 {
-		return
-	}
-	var (
-		required []tree.Change
-		optional []*tree.Change
-	)
-	for _, c := range tree.Diff(t.start, t.result) {
-		if t.old.Tree.Get(c.Path).Exists() && !t.next.Tree.Get(c.Path).Exists() {
-			optional = append(optional, &c)
-		} else {
-			required = append(required, c)
-		}
-	}
-	with := func(changes []*tree.Change) tree.Node {
-		result := t.start.Apply(required)
-		for _, c := range changes {
-			result = result.Apply([]tree.Change{*c})
-		}
-		return result
-	}
-	possible, _ := sift(optional, func(changes []*tree.Change) *Problem {
-		if len(t.d.violations(t.start, with(changes))) > 0 {
-			return &Problem{}
-		}
-		return nil
-	})
-	t.result = with(possible)
-}
-
-// putBack undoes what the transition has done to one accepted deviation.
-func (t *transition) putBack(dr Drift) {
-	switch {
-	case dr.value.IsValue():
-		for _, p := range append(companions(dr.Path), dr.Path) {
-			t.result = t.result.Set(p, t.start.Get(p))
-		}
-	case dr.value.Exists():
-		t.result = dr.overwrite(t.result, dr.value)
-	case t.start.Get(dr.Path).Exists():
-		// Another Config is having its own part of the missing entry put back.
-	default:
-		t.result = t.result.Delete(dr.Path)
-		// What is missing may have made way for another case of its choice.
-		parent := dr.Path.Parent()
-		for _, rival := range t.start.Get(parent).Rivals(dr.Path.Last().Node) {
-			p := rival.Under(parent)
-			cleared := t.next.Scope.Covers(p) && !t.old.Scope.Covers(p)
-			gone := slices.ContainsFunc(parent, func(s path.Step) bool { return s.Keys != nil || s.Node.Presence }) && !t.result.Get(parent).Exists()
-			if !cleared && !gone && !t.result.Get(p).Exists() {
-				t.result = t.result.Set(p, rival)
-			}
-		}
-	}
 }
 
 // state returns the ledger after the transition, but for its records.

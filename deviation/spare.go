@@ -1,0 +1,94 @@
+package deviation
+
+import (
+	"slices"
+
+	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/tree"
+)
+
+// keepSpared puts back the accepted drift of a deleted Config, and undoes the
+// releases that it cannot do without.
+func (t *transition) keepSpared() {
+	if len(t.spared) == 0 {
+		return
+	}
+	for _, dr := range t.spared {
+		t.putBack(dr)
+	}
+	if len(t.d.violations(t.start, t.result)) == 0 {
+		return
+	}
+	var (
+		required []tree.Change
+		optional []*tree.Change
+	)
+	for _, c := range tree.Diff(t.start, t.result) {
+		if t.old.Tree.Get(c.Path).Exists() && !t.next.Tree.Get(c.Path).Exists() {
+			optional = append(optional, &c)
+		} else {
+			required = append(required, c)
+		}
+	}
+	with := func(changes []*tree.Change) tree.Node {
+		result := t.start.Apply(required)
+		for _, c := range changes {
+			result = result.Apply([]tree.Change{*c})
+		}
+		return result
+	}
+	possible, _ := sift(optional, func(changes []*tree.Change) *Problem {
+		if len(t.d.violations(t.start, with(changes))) > 0 {
+			return &Problem{}
+		}
+		return nil
+	})
+	t.result = with(possible)
+}
+
+// putBack undoes what the transition has done to one accepted deviation.
+func (t *transition) putBack(dr Drift) {
+	if dr.value.Exists() {
+		t.putBackCases(dr.Path)
+	}
+	switch {
+	case dr.value.IsValue():
+		for _, p := range append(companions(dr.Path), dr.Path) {
+			t.result = t.result.Set(p, t.start.Get(p))
+		}
+	case dr.value.Exists():
+		t.result = dr.overwrite(t.result, dr.value)
+	case t.start.Get(dr.Path).Exists():
+		// Another Config is having its own part of the missing entry put back.
+	default:
+		t.result = t.result.Delete(dr.Path)
+		// What is missing may have made way for another case of its choice.
+		parent := dr.Path.Parent()
+		for _, rival := range t.start.Get(parent).Rivals(dr.Path.Last().Node) {
+			p := rival.Under(parent)
+			gone := slices.ContainsFunc(parent, func(s path.Step) bool { return s.Keys != nil || s.Node.Presence }) && !t.result.Get(parent).Exists()
+			if !t.cleared(p) && !gone && !t.result.Get(p).Exists() {
+				t.result = t.result.Set(p, rival)
+			}
+		}
+	}
+}
+
+// putBackCases gives back what shared a case with p, where the transition has chosen another.
+func (t *transition) putBackCases(p path.Path) {
+	for i, step := range p {
+		parent := p[:i:i]
+		for _, rival := range t.result.Get(parent).Rivals(step.Node) {
+			for _, displaced := range t.released.Get(parent).Rivals(rival.Schema()) {
+				if q := displaced.Under(parent); !t.cleared(q) {
+					t.result = t.result.Set(q, displaced)
+				}
+			}
+		}
+	}
+}
+
+// cleared reports whether p is in a subtree that is newly owned whole.
+func (t *transition) cleared(p path.Path) bool {
+	return t.next.Scope.Covers(p) && !t.old.Scope.Covers(p)
+}
