@@ -54,7 +54,11 @@ func (t *transition) claimChild(parent path.Path, old, next tree.Node) *Problem 
 			t.created[p.Qualified()] = true
 		}
 		t.result = t.result.Set(p, next.Shell())
-	case !t.found.Get(p).Exists():
+	case t.found.Get(p).Exists():
+	case !old.Exists() && t.old.Claims(p) && len(unmanaged(nil, p, view{want: next, have: have})) == 0:
+		// It was made by hand where nothing was found, and the Config takes all of it over.
+		t.created[p.Qualified()] = true
+	default:
 		t.note(p, have.Shell())
 	}
 	return t.claim(p, old, next)
@@ -78,6 +82,7 @@ func (t *transition) needs(p path.Path, old, next tree.Node) *Problem {
 				continue
 			}
 			if own := u.next.Tree.Get(at); own.Exists() && (u.old == nil || !tree.Equal(own, u.old.Tree.Get(at))) {
+				t.d.lacking = append(t.d.lacking, p)
 				return &Problem{Blocked, fmt.Sprintf("%s needs %s, which was removed on the device; reject that deviation first", at, p)}
 			}
 		}

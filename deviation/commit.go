@@ -2,6 +2,7 @@ package deviation
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
@@ -29,7 +30,8 @@ func (d *decision) commit(a *attempt) {
 		}
 	}
 	if t := a.transition; t != nil {
-		places = append(places, t.places()...)
+		// A change is left behind only for an entry that is still missing.
+		places = slices.Concat(places, t.places(), d.lacking)
 		p.written = readable(tree.Restrict(written(a.reverted, a.sealed), t.next.Tree))
 		p.Next = withPins(a.next, a.unread)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
+	"github.com/plumb-net/plumb/internal/yang/path"
 )
 
 // Decide returns what must happen for the device to match its intents.
@@ -79,6 +80,7 @@ type decision struct {
 	changes []*unit
 	equal   map[[2]*intent.Intent]bool // pairs of intents that have been compared
 	touched []int                      // Configs of a new generation that means the same
+	lacking []path.Path                // the missing entries that keep a change waiting
 
 	bars   map[[2]string]bool // the Configs and changes that are barred, once one is looked for
 	stamps map[int]ledger.Bar // by Config

@@ -92,6 +92,11 @@ func (s situation) remember(applied intents) *memory {
 		if next.found[p] = s.device[p]; s.claims[p].owner != nil {
 			next.found[p] = s.found[p]
 		}
+		if next.found[p] == "" && s.claims[p].value == "" && next.claims[p].value != "" && slices.ContainsFunc(leavesOf[p], func(leaf string) bool {
+			return s.device[leaf] != "" && next.claims[leaf].value == ""
+		}) {
+			next.found[p] = orphaned
+		}
 	}
 	return next
 }
@@ -112,8 +117,9 @@ func (st *step) override(s situation, changes []*Config) {
 	}
 }
 
-// orphaned is found at an entry that plumb made and may no longer remove. If a
-// Replace removes it all the same, no rule says whether it comes back.
+// orphaned is found at an entry that was not there at first and that plumb may not
+// remove: it is an orphan's, or was made by hand and holds what no Config took over.
+// If a Replace removes it all the same, no rule says whether it comes back.
 const orphaned = "?"
 
 // orphan forgets the Configs that are deleted with Orphan. They hand nothing
