@@ -62,12 +62,14 @@ func (t *transition) putBack(dr Drift) {
 		// Another Config is having its own part of the missing entry put back.
 	default:
 		t.result = t.result.Delete(dr.Path)
-		// What is missing may have made way for another case of its choice.
+		// What is missing may have made way for another case of its choice, which
+		// stays unless a Config has just been given something else of the first.
 		parent := dr.Path.Parent()
 		for _, rival := range t.start.Get(parent).Rivals(dr.Path.Last().Node) {
 			p := rival.Under(parent)
 			gone := slices.ContainsFunc(parent, func(s path.Step) bool { return s.Keys != nil || s.Node.Presence }) && !t.result.Get(parent).Exists()
-			if !t.cleared(p) && !gone && !t.result.Get(p).Exists() {
+			outdone := len(tree.Restrict(t.result.Get(parent), t.next.Tree.Get(parent)).Rivals(rival.Schema())) > 0
+			if !t.cleared(p) && !gone && !outdone && !t.result.Get(p).Exists() {
 				t.result = t.result.Set(p, rival)
 			}
 		}
