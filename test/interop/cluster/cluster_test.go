@@ -2,7 +2,7 @@
 
 // Package cluster runs the end-to-end scripts with real kubectl: on a real
 // kube-apiserver with the real garbage collector, where the operator holds only
-// the role in config/rbac, and on the lab.
+// the rights that config/ renders, and on the lab.
 package cluster
 
 import (
@@ -51,6 +51,7 @@ func TestOnACluster(t *testing.T) {
 		t.Run("simulator", func(t *testing.T) { p.openConfig(t, "Stream", "5m", simulator) })
 	})
 	t.Run("deletions", func(t *testing.T) { e2e.Run(t, scripts+"deletions/*.txtar", p.site) })
+	t.Run("install", p.testInstall)
 
 	// These come last, since the garbage collector is slow to take up a CRD again.
 	t.Run("crds", func(t *testing.T) { e2e.Run(t, scripts+"crds/*.txtar", p.site) })
@@ -92,6 +93,10 @@ func (p pool) site(t testing.TB, work string) e2e.Site {
 	c := <-p
 	t.Cleanup(func() { p <- c })
 	namespace := strings.TrimPrefix(c.run(t, "create", "-f", "testdata/namespace.yaml", "-o", "name"), "namespace/")
+	return c.site(t, work, namespace)
+}
+
+func (c *cluster) site(t testing.TB, work, namespace string) e2e.Site {
 	t.Cleanup(func() { c.empty(t, namespace) })
 
 	config, err := clientcmd.LoadFromFile(c.admin)
@@ -118,15 +123,12 @@ type cluster struct {
 func startCluster(t *testing.T) *cluster {
 	config := filepath.Join(e2e.Root(t), "config")
 	c := &cluster{kubectl: kubeenv.Tool(t, "kubectl"), admin: kubeenv.Start(t), cache: t.TempDir(), crds: filepath.Join(config, "crd")}
-	c.run(t, "apply", "-f", c.crds, "-f", filepath.Join(config, "rbac", "role.yaml"))
-	c.run(t, "create", "serviceaccount", "plumb")
-	c.run(t, "create", "clusterrolebinding", "plumb", "--clusterrole", "plumb", "--serviceaccount", "default:plumb")
+	c.run(t, "apply", "--server-side", "-k", config)
 	c.run(t, "wait", "--for=condition=Established", "--timeout=2m", "crd", "--all")
 	c.run(t, "create", "serviceaccount", "viewer")
-	c.run(t, "create", "clusterrole", "viewer", "--verb", "get,list", "--resource", "targets.plumb.dev,configs.plumb.dev,deviations.plumb.dev")
-	c.run(t, "create", "clusterrolebinding", "viewer", "--clusterrole", "viewer", "--serviceaccount", "default:viewer")
+	c.run(t, "create", "clusterrolebinding", "viewer", "--clusterrole", "plumb-viewer", "--serviceaccount", "default:viewer")
 	c.viewer = c.run(t, "create", "token", "viewer")
-	c.operator = kubeenv.KubeconfigAs(t, c.admin, "default", "plumb")
+	c.operator = kubeenv.KubeconfigAs(t, c.admin, home, "plumb")
 	return c
 }
 
