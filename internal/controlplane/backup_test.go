@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
@@ -122,7 +123,7 @@ func sampleBackup(format int) string { return fmt.Sprintf("testdata/backup-%d.gz
 
 // A sample is written once, by the plumb that brings its format, and never again.
 func TestTheBackupOfEveryFormatRestores(t *testing.T) {
-	if *newSamples {
+	if *newSamples && !fileutil.Exist(sampleBackup(archiveFormat)) {
 		dir := t.TempDir()
 		storeSampleObjects(t, start(t, dir))
 		_, err := Backup(t.Context(), dir, sampleBackup(archiveFormat))

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	"go.etcd.io/etcd/server/v3/storage/datadir"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -186,7 +187,7 @@ func TestTheCertificateHoldsWhateverTheClockSays(t *testing.T) {
 // A sample is written once, by the plumb that brings its format, and never again.
 func TestTheFolderOfEveryFormatOpens(t *testing.T) {
 	sample := func(format int) string { return fmt.Sprintf("testdata/folder-%d.zip", format) }
-	if *newSamples {
+	if *newSamples && !fileutil.Exist(sample(formatVersion)) {
 		dir := t.TempDir()
 		s := start(t, dir)
 		storeSampleObjects(t, s)
