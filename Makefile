@@ -53,6 +53,7 @@ generate: ## Regenerate the deep copies, CRDs, RBAC and gRPC code
 	go tool controller-gen crd paths=./apis/... output:crd:dir=config/crd
 	go run ./hack/crdunion config/crd/plumb.dev_configs.yaml config/crd/plumb.dev_configsets.yaml
 	go tool controller-gen rbac:roleName=plumb paths=./controllers/... output:rbac:dir=config/rbac
+	go run ./hack/reference docs/reference
 	{ sed '/^spec:/q' config/monitoring/prometheusrule.yaml; sed 's/^./  &/' config/monitoring/rules.yaml; } >config/monitoring/.new
 	mv config/monitoring/.new config/monitoring/prometheusrule.yaml
 

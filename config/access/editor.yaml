@@ -10,6 +10,10 @@ rules:
 - apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [get, list, watch]
+# The versions of ConfigSets, which plumb features reads.
+- apiGroups: [apps]
+  resources: [controllerrevisions]
+  verbs: [get]
 - apiGroups: [plumb.dev]
   resources: [configs, configsets, schemas, targets]
   verbs: [create, update, patch, delete, deletecollection]

@@ -9,6 +9,10 @@ rules:
 - apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [get, list, watch]
+# The versions of ConfigSets, which plumb features reads.
+- apiGroups: [apps]
+  resources: [controllerrevisions]
+  verbs: [get]
 - apiGroups: [plumb.dev]
   resources: [deviations]
   verbs: [patch, delete]

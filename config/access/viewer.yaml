@@ -9,3 +9,7 @@ rules:
 - apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [get, list, watch]
+# The versions of ConfigSets, which plumb features reads.
+- apiGroups: [apps]
+  resources: [controllerrevisions]
+  verbs: [get]
