@@ -146,7 +146,8 @@ func (r *targetReconciler) takeUp(ctx context.Context, t *v1alpha1.Target) (agai
 
 func (r *targetReconciler) setClaim(ctx context.Context, t *v1alpha1.Target, claim string, st *state) error {
 	status := *t.Status.DeepCopy()
-	if status.Lease = claim; st != nil {
+	status.Lease, status.DataServer, status.DataServerKey = claim, "", ""
+	if st != nil {
 		setState(&status.Status, t.Generation, *st)
 		status.SyncMode = ""
 	}

@@ -43,8 +43,7 @@ func (s shard) stub(object any) any {
 		c := &v1alpha1.Config{ObjectMeta: identity(o.ObjectMeta), Spec: v1alpha1.ConfigSpec{TargetName: o.Spec.TargetName}}
 		for _, item := range o.Spec.Config {
 			if item.ValueFrom != nil {
-				item.Path = ""
-				c.Spec.Config = append(c.Spec.Config, item)
+				c.Spec.Config = append(c.Spec.Config, v1alpha1.ConfigItem{ValueFrom: item.ValueFrom})
 			}
 		}
 		return c

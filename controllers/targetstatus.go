@@ -55,7 +55,7 @@ func (p *pass) reportTarget(ctx context.Context) error {
 	if p.refreshed() && (p.obstacle() != nil || p.plan() != nil) {
 		status.LastHandledReconcile = t.Annotations[v1alpha1.AnnotationReconcile]
 	}
-	if p.api != nil {
+	if p.api != nil && shardOf(t) == p.shard.name {
 		status.DataServer, status.DataServerKey = p.api.Address, p.api.Key
 	}
 	describeMode(t, &status.Status)

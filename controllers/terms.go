@@ -26,7 +26,7 @@ func Run(ctx context.Context, cfg *rest.Config, o Options) error {
 func runTerms(ctx context.Context, cfg *rest.Config, o Options) (err error) {
 	o.ready = &readiness{}
 	if o.HealthAddress != "" {
-		stop, err := serveProbes(o.HealthAddress, o.ready)
+		stop, err := serveProbes(o)
 		if err != nil {
 			return err
 		}
@@ -72,15 +72,16 @@ func (r *readiness) Start(ctx context.Context) error {
 }
 
 // serveProbes outlasts the managers, since a restart is no cure for an API server that is away.
-func serveProbes(address string, ready *readiness) (stop func(), err error) {
-	l, err := net.Listen("tcp", address)
+func serveProbes(o Options) (stop func(), err error) {
+	l, err := net.Listen("tcp", o.HealthAddress)
 	if err != nil {
 		return nil, fmt.Errorf("--health-address: %w", err)
 	}
+	o.Log.Info("answering probes", "address", l.Addr().String())
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if !ready.is.Load() {
+		if !o.ready.is.Load() {
 			http.Error(w, "the objects are not loaded", http.StatusServiceUnavailable)
 			return
 		}

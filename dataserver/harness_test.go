@@ -40,6 +40,9 @@ type rig struct {
 	download targets.Downloader
 	log      slog.Handler
 
+	// forbidden withdraws the permit to send.
+	forbidden atomic.Bool
+
 	dials, reads, refreshes atomic.Int32
 	failReads, failSaves    atomic.Bool
 
@@ -133,6 +136,12 @@ func (r *rig) start() {
 			if report := server.Report(id); report != nil && accepted(report) > 0 {
 				r.drifted.Store(true)
 			}
+		},
+		Permit: func() error {
+			if r.forbidden.Load() {
+				return errors.New("not the leader")
+			}
+			return nil
 		},
 		Wrote: func(dataserver.ID, []deviation.Edit) {},
 		Log:   slog.New(r.log),

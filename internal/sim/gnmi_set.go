@@ -9,6 +9,7 @@ import (
 
 	"github.com/openconfig/gnmi/proto/gnmi"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
 	"github.com/plumb-net/plumb/internal/yang/codec/gnmicodec"
@@ -22,6 +23,11 @@ func (s *gnmiServer) Set(ctx context.Context, req *gnmi.SetRequest) (*gnmi.SetRe
 	user, err := s.login(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if onSet := s.device.flags().onSet; onSet != nil {
+		if client, ok := peer.FromContext(ctx); ok {
+			onSet(client.Addr)
+		}
 	}
 	err = s.run(user, req)
 	now := time.Now()

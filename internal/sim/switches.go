@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"net"
 	"slices"
 	"time"
 
@@ -23,6 +24,7 @@ type switches struct {
 	loseReply  bool
 	refusal    *refusal
 	lockOut    *lockOut
+	onSet      func(from net.Addr)
 	held       chan struct{} // closed on release
 }
 
@@ -64,6 +66,9 @@ func (d *Device) StoreSecrets(mode SecretMode) { d.flip(func(s *switches) { s.se
 
 // EchoRequests makes the refusal of a write quote the whole request, secrets and all.
 func (d *Device) EchoRequests(on bool) { d.flip(func(s *switches) { s.echoRequests = on }) }
+
+// OnSet has f told where each gNMI Set comes from, before it is run: commits, confirmations and saves alike.
+func (d *Device) OnSet(f func(from net.Addr)) { d.flip(func(s *switches) { s.onSet = f }) }
 
 // DelayReplies makes the answer to each write wait. The commit and its
 // notifications do not. Zero turns it off.

@@ -55,8 +55,8 @@ func Tool(t testing.TB, name string) string {
 // kubeconfig. The garbage collector takes up to 30 seconds to notice a new CRD.
 func Start(t testing.TB) (kubeconfigPath string) {
 	t.Helper()
-	apiServer, controllerManager := Tool(t, "kube-apiserver"), Tool(t, "kube-controller-manager")
-	kubeconfigPath = writeKubeconfig(t, startAPIServer(t, apiServer, startEtcd(t)), metav1.NamespaceDefault)
+	controllerManager := Tool(t, "kube-controller-manager")
+	kubeconfigPath, _ = StartAPIServer(t)
 
 	cmd := exec.Command(controllerManager, "--kubeconfig="+kubeconfigPath,
 		"--controllers=garbagecollector,namespace", "--leader-elect=false", "--secure-port=0")
@@ -70,6 +70,14 @@ func Start(t testing.TB) (kubeconfigPath string) {
 		}
 	})
 	return kubeconfigPath
+}
+
+// StartAPIServer is Start without the controllers. The server may be stopped
+// and started again, and keeps its address and its objects.
+func StartAPIServer(t testing.TB) (kubeconfigPath string, server *envtest.APIServer) {
+	t.Helper()
+	admin, server := startAPIServer(t, Tool(t, "kube-apiserver"), startEtcd(t))
+	return writeKubeconfig(t, admin, metav1.NamespaceDefault), server
 }
 
 // KubeconfigAs returns the path of a kubeconfig that acts as a ServiceAccount,
@@ -109,7 +117,7 @@ func startEtcd(t testing.TB) *url.URL {
 	return &url.URL{Scheme: "http", Host: etcd.Clients[0].Addr().String()}
 }
 
-func startAPIServer(t testing.TB, program string, etcd *url.URL) *rest.Config {
+func startAPIServer(t testing.TB, program string, etcd *url.URL) (*rest.Config, *envtest.APIServer) {
 	t.Helper()
 	server := &envtest.APIServer{
 		Path: program, EtcdURL: etcd, CertDir: t.TempDir(), Err: logFile(t, "kube-apiserver"),
@@ -132,7 +140,7 @@ func startAPIServer(t testing.TB, program string, etcd *url.URL) *rest.Config {
 		TLSClientConfig: rest.TLSClientConfig{CAData: server.CA},
 	})
 	check(t, err)
-	return admin
+	return admin, server
 }
 
 func writeKubeconfig(t testing.TB, c *rest.Config, namespace string) string {
