@@ -27,6 +27,7 @@ type check struct {
 
 var checks = map[string]check{
 	"holds":     {2, 3, (*session).holds},
+	"holding":   {4, 4, (*session).holding},
 	"knows":     {3, 3, (*session).knows},
 	"object":    {1, 1, (*session).object},
 	"field":     {3, 3, (*session).field},

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
@@ -175,21 +177,35 @@ func (s *session) wrote(args []string) error {
 	if len(args) < 2 || err != nil {
 		return errUsage
 	}
-	for _, name := range args[:len(args)-1] {
+	var names []string
+	for _, pattern := range args[:len(args)-1] {
+		names = append(names, s.matching(pattern)...)
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return s.devices[name] == nil }) {
+		return errUsage
+	}
+	if s.operator != nil {
+		if err := s.catchUpAll(names); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
 		err = errors.Join(err, s.wroteTo(name, want))
 	}
 	return err
 }
 
+func (s *session) catchUpAll(targets []string) error {
+	var group errgroup.Group
+	for _, name := range targets {
+		group.Go(func() error { return s.catchUp(name) })
+	}
+	return group.Wait()
+}
+
 func (s *session) wroteTo(name string, want int) error {
 	d := s.devices[name]
-	if d == nil {
-		return errUsage
-	}
 	if s.operator != nil {
-		if err := s.catchUp(name); err != nil {
-			return err
-		}
 		s.witness.askDevice(d)
 	}
 	got := d.Writes() - d.counted

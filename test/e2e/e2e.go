@@ -20,19 +20,24 @@
 //	device NAME cut-off PATH JSON  it takes no new connection while it has this value
 //	device NAME echo            its refusals quote the request
 //	device NAME passwords MODE  as plumb lab --passwords; it starts with clear
+//	devices PREFIX N            start PREFIX1 to PREFIXN, labelled role=PREFIX, and side=0 and 1 in turn
+//	queue SET DEVICES           $FIRST1, $FIRST2… are these, in the order of the set's present revision
 //	git start                   a git server, with $GIT_URL, $GIT_TOKEN and its Secret in git-login.json
 //	git commit FILE...          a commit of just these files on main, which is then $COMMIT
 //	git up|down|silent
 //	git downloads N             it has sent N packs in all
-//	render FILE                 run FILE as a Go template, with the functions env and count
+//	render FILE                 run FILE as a Go template, with env, count, and later for an hour of UTC far from now
 //	smaller FILE BYTES
 //	ready KIND/NAME...          wait until each is Ready
 //	wrote DEVICE... N           once the operator has caught up, it has sent each N writes since the last "wrote"
+//	forget DEVICES              the next "wrote" counts from now
 //	idle DURATION               once things settle, nothing writes to the API server for this long
 //
+// DEVICES is a pattern such as edge*, which "device" and "wrote" take too.
 // Checks hold now, or "eventually", or "consistently" for a second. Each may be negated.
 //
 //	holds DEVICE PATH [JSON]
+//	holding DEVICES PATH JSON REGEXP                   REGEXP matches how many of them hold it
 //	knows DEVICE PATH TEXT                             the secret there is TEXT; needs "device NAME start"
 //	object KIND/NAME
 //	field KIND/NAME JSONPATH REGEXP                    REGEXP matches all of it

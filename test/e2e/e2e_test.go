@@ -39,6 +39,9 @@ func TestScriptsOnTheLab(t *testing.T) {
 	}
 }
 
+// Rollouts know nothing of protocols.
+func TestRollouts(t *testing.T) { Run(t, "test/e2e/testdata/fleet/*.txtar", Lab) }
+
 // Not every vendor has confirmed commits over both protocols.
 func TestConfirmedCommits(t *testing.T) {
 	for _, p := range []lab.Protocol{lab.GNMI, lab.NETCONF} {

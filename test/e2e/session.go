@@ -63,7 +63,8 @@ func sessionOf(ts *testscript.TestScript) *session {
 func commands() map[string]command {
 	all := map[string]command{}
 	for name, action := range map[string]func(*session, []string) error{
-		"operator": (*session).operate, "device": (*session).onDevice, "render": (*session).render,
+		"operator": (*session).operate, "device": (*session).onDevices, "render": (*session).render,
+		"devices": (*session).startDevices, "queue": (*session).queue, "forget": (*session).forget,
 		"smaller": (*session).smaller, "ready": (*session).ready, "wrote": (*session).wrote, "idle": (*session).idle,
 		"eventually": (*session).eventually, "consistently": (*session).consistently, "git": (*session).onGit,
 	} {
@@ -137,10 +138,8 @@ func (s *session) start(flags []string) (err error) {
 		return errors.Join(s.addLeaves(), s.watchDataServer())
 	}
 	// A status from before the restart says nothing of this operator.
-	for name := range s.devices {
-		if err := s.catchUp(name); err != nil {
-			return err
-		}
+	if err := s.catchUpAll(s.matching("*")); err != nil {
+		return err
 	}
 	return s.watchDataServer()
 }
@@ -285,7 +284,8 @@ func (s *session) idle(args []string) error {
 
 func (s *session) render(args []string) error {
 	t, err := template.New(args[0]).Funcs(template.FuncMap{
-		"env": s.ts.Getenv,
+		"env":   s.ts.Getenv,
+		"later": func() string { return time.Now().UTC().Add(6 * time.Hour).Format("15") },
 		"count": func(n int) (numbers []string) {
 			for i := range n {
 				numbers = append(numbers, strconv.Itoa(i+1))

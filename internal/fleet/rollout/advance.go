@@ -21,6 +21,12 @@ func (p *planner) advance() Wait {
 	if p.Policy.Manual && !p.Approved && slices.ContainsFunc(queue, func(t *Target) bool { return t.Behind && !t.Forced }) {
 		return Wait{For: Approval}
 	}
+	if len(queue) > 0 && !p.Complete && !slices.ContainsFunc(queue, func(t *Target) bool { return !t.Forced }) {
+		if w := p.work(queue, false); w.For != Nothing {
+			return w
+		}
+		return p.complete(queue)
+	}
 	if p.Owed != nil {
 		if w := p.payHold(); w.For != Nothing {
 			return w
@@ -65,7 +71,7 @@ func (p *planner) complete(queue []*Target) Wait {
 	if len(queue) > 0 && !slices.ContainsFunc(queue, isStarted) {
 		return waitFor(Unavailable, queue)
 	}
-	p.Complete = true
+	p.Complete, p.Owed = true, nil
 	return Wait{}
 }
 
