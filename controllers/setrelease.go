@@ -253,7 +253,7 @@ func (p *setPass) releaseContent(ctx context.Context, r graph.Release) (string, 
 		return n.names[r], nil
 	}
 	// The operator's own logins are not for whoever can write a ConfigSet.
-	login := []byte("{}")
+	login := []byte(`{"auths":{}}`)
 	if ref := p.set.Spec.Release.PullSecretRef; ref != nil {
 		var err error
 		if login, err = p.releaseSecret(ctx, ref.Name, corev1.DockerConfigJsonKey); login == nil {
