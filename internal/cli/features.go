@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -91,24 +90,17 @@ func gatherFeatures(ctx context.Context, c *cluster, t *v1alpha1.Target) ([]setF
 
 // storedContent returns what a generated Config was rendered from.
 func storedContent(ctx context.Context, c *cluster, config *v1alpha1.Config) (manifest.Content, error) {
-	var (
-		origin struct{ Content string }
-		stored struct {
-			Format  int
-			Content manifest.Content
-		}
-	)
+	var origin struct{ Content string }
 	if json.Unmarshal([]byte(config.Annotations[v1alpha1.AnnotationOrigin]), &origin) != nil || origin.Content == "" {
-		return stored.Content, fmt.Errorf("its annotation %s names no revision", v1alpha1.AnnotationOrigin)
+		return manifest.Content{}, fmt.Errorf("its annotation %s names no revision", v1alpha1.AnnotationOrigin)
 	}
 	revisions := c.dynamic.Resource(appsv1.SchemeGroupVersion.WithResource("controllerrevisions")).Namespace(config.Namespace)
 	revision, err := request.Get[appsv1.ControllerRevision](ctx, revisions, origin.Content)
-	switch {
-	case err != nil:
-	case revision == nil:
-		err = fmt.Errorf("there is no ControllerRevision %q", origin.Content)
-	case json.Unmarshal(revision.Data.Raw, &stored) != nil || stored.Format != 1:
-		err = errors.New("this plumb does not know the format of its ControllerRevision")
+	if err != nil {
+		return manifest.Content{}, err
 	}
-	return stored.Content, err
+	if revision == nil {
+		return manifest.Content{}, fmt.Errorf("there is no ControllerRevision %q", origin.Content)
+	}
+	return manifest.DecodeRevision(revision.Data.Raw)
 }

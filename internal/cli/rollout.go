@@ -34,6 +34,9 @@ type steerer struct {
 	wait     waitFlags
 	revision string // that the user means, if given
 
+	// backwards says that the request needs no valid spec.
+	backwards bool
+
 	cmd    *cobra.Command
 	handle handle[v1alpha1.ConfigSet]
 	set    *v1alpha1.ConfigSet // as last read
@@ -98,7 +101,7 @@ func (s *steerer) current() (*v1alpha1.RolloutStatus, error) {
 		return nil, err
 	}
 	switch r := s.set.Status.Rollout; {
-	case r == nil || isInvalid(s.set):
+	case r == nil || isInvalid(s.set) && !s.backwards:
 		return nil, fmt.Errorf("ConfigSet %s has no revision to roll out: %s", s.set.Name, offline.Printable(readyOf(s.set).Message))
 	case s.revision != "" && s.revision != r.Revision:
 		return nil, fmt.Errorf("ConfigSet %s is at revision %s, not %q, so nothing was asked", s.set.Name, r.Revision, s.revision)
@@ -129,14 +132,13 @@ func (s *steerer) say(format string, args ...any) {
 	fmt.Fprintln(s.cmd.OutOrStdout(), offline.Printable("ConfigSet "+s.set.Name+fmt.Sprintf(format, args...)))
 }
 
-func (s *steerer) isPaused() bool {
-	_, paused := s.set.Annotations[v1alpha1.AnnotationPause]
-	return paused
+func isPaused(set *v1alpha1.ConfigSet) bool {
+	return metav1.HasAnnotation(set.ObjectMeta, v1alpha1.AnnotationPause)
 }
 
 // notePause says why a request has no effect yet.
 func (s *steerer) notePause() {
-	if s.isPaused() {
+	if isPaused(s.set) {
 		printNote(s.cmd, "it is paused, so no Target starts until: plumb rollout resume %s", s.set.Name)
 	}
 	s.noteSuspension()

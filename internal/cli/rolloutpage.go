@@ -44,6 +44,12 @@ func printRollout(w io.Writer, set *v1alpha1.ConfigSet, now time.Time) error {
 	for _, warning := range status.Warnings {
 		add("Warning:", "%s", warning)
 	}
+	if isPaused(set) {
+		add("Paused:", "until plumb rollout resume %s", set.Name)
+	}
+	if set.Spec.Suspend {
+		add("Paused:", "while spec.suspend is true")
+	}
 	if !request.Answered(set) {
 		add("Note:", unanswered)
 	}

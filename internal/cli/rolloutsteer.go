@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/offline"
 	"github.com/plumb-net/plumb/internal/request"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 )
@@ -40,12 +41,12 @@ again from its first step.
 A rollout that is both paused and halted takes two resumes, so that ending a pause
 never sends a failed revision further.`,
 		Example: `  plumb rollout resume base
-  plumb rollout resume base --revision 5f7c9d8b4c`,
+  plumb rollout resume base --revision 7-k3xq2m`,
 	}, s.resume))
 }
 
 func (s *steerer) resume([]string) error {
-	if s.isPaused() {
+	if isPaused(s.set) {
 		return s.unpause()
 	}
 	r, err := s.current()
@@ -98,7 +99,7 @@ Its steps and gates still hold, and a later revision needs its own approval.
 
 Give --revision to be sure that you approve what you have looked at.`,
 		Example: `  plumb rollout status base
-  plumb rollout approve base --revision 5f7c9d8b4c`,
+  plumb rollout approve base --revision 7-k3xq2m`,
 	}, s.approve))
 }
 
@@ -129,7 +130,7 @@ A pause and oneAtATimeBy still hold.
 
 It covers this revision only, adds to the Targets forced before, and leaves an Event.`,
 		Example: `  plumb rollout force base leaf1 leaf2
-  plumb rollout force base --revision 5f7c9d8b4c`,
+  plumb rollout force base --revision 7-k3xq2m`,
 	}, s.force))
 	cmd.ValidArgsFunction = s.kube.completeMembers
 	cmd.Args = func(cmd *cobra.Command, args []string) error { return oneSet(cmd, args[:min(len(args), 1)]) }
@@ -170,11 +171,12 @@ func (s *steerer) checkMembers(targets []string) error {
 }
 
 func newUndoCommand() *cobra.Command {
-	s := &steerer{}
+	s := &steerer{backwards: true}
 	return s.addRevisionFlag(s.steering(&cobra.Command{
 		Use:   "undo SET",
 		Short: "Roll the current revision back",
 		Long: `Return the Targets that have the current revision to what they had before it.
+If it is the first, they lose the ConfigSet's config.
 
 The ConfigSet is not changed. They stay there until it is, or until plumb rollout
 resume starts the revision again. A Secret's old value cannot be put back, so rotate
@@ -190,6 +192,9 @@ func (s *steerer) undo([]string) error {
 	}
 	if err := s.askOf(r.Revision, request.Undo(r.Revision)); err != nil {
 		return err
+	}
+	if s.wait.wait && !isHalted(s.set.Status.Rollout) {
+		return fmt.Errorf("ConfigSet %s is not rolling back: %s", s.set.Name, offline.Printable(readyOf(s.set).Message))
 	}
 	s.say(": revision %s is being rolled back.", r.Revision)
 	return nil
