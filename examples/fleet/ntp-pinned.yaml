@@ -1,0 +1,13 @@
+apiVersion: plumb.dev/v1alpha1
+kind: ConfigSet
+metadata:
+  name: ntp
+spec:
+  targetSelector:
+    matchLabels: {role: leaf}
+  release:
+    graphURL: http://127.0.0.1:8383
+    channel: stable
+    version: 1.0.0
+  rollout:
+    oneAtATimeBy: pair
