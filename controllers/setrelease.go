@@ -29,7 +29,6 @@ type releaseNotes struct {
 
 	// The rest is for the last good graph, and one content of the set's own.
 	graph  *graph.Graph
-	mark   graphMark
 	own    string
 	routes map[routeKey]route
 	names  map[graph.Release]string
@@ -38,7 +37,6 @@ type releaseNotes struct {
 // A graphMark tells a replayed graph from a new one.
 type graphMark struct {
 	Source string    `json:"source"`
-	Digest string    `json:"digest"`
 	Issued time.Time `json:"issued"`
 }
 
@@ -64,10 +62,8 @@ func (p *setPass) fetchGraph(ctx context.Context) error {
 		}
 	}
 	id := digestOf(source.URL, source.Channel)
-	for _, mark := range []graphMark{p.ledger.Graph, n.mark} {
-		if mark.Source == id && mark.Issued.After(source.NotBefore) {
-			source.NotBefore = mark.Issued
-		}
+	if p.ledger.Graph.Source == id {
+		source.NotBefore = p.ledger.Graph.Issued
 	}
 	question := digestOf(id, source.PublicKey, p.set.Annotations[v1alpha1.AnnotationReconcile])
 	a := n.fetch.ask(ctx, p, question, graphInterval, releaseRetry, func(ctx context.Context) (*graph.Graph, error) { return graph.Fetch(ctx, source) })
@@ -80,20 +76,13 @@ func (p *setPass) fetchGraph(ctx context.Context) error {
 		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, "the update graph has expired"}
 	case a.value != n.graph || p.content != n.own:
 		n.graph, n.own, n.routes, n.names = a.value, p.content, map[routeKey]route{}, map[graph.Release]string{}
-		if a.value.Signed {
-			n.mark = graphMark{id, digestOf(a.value.DOT()), a.value.Issued}
-		}
 	}
-	p.markGraph(false)
+	// Even a graph that says nothing new is noted: one that was issued before
+	// it, and never seen, may offer what has been withdrawn since.
+	if p.blind == nil && a.value.Signed {
+		p.ledger.Graph = graphMark{id, a.value.Issued}
+	}
 	return nil
-}
-
-// markGraph has the ledger remember the graph's time. A graph is signed anew
-// each minute, and only one that says something new is worth a write.
-func (p *setPass) markGraph(anyway bool) {
-	if mark, old := p.notes.releases.mark, p.ledger.Graph; mark.Source != "" && (anyway || mark.Source != old.Source || mark.Digest != old.Digest) {
-		p.ledger.Graph = mark
-	}
 }
 
 // releaseSecret returns a value that is not nil, or else makes the pass blind.
@@ -264,7 +253,8 @@ func (p *setPass) releaseContent(ctx context.Context, r graph.Release) (string, 
 		n.pulls = map[graph.Release]*errand[[]byte]{}
 	}
 	n.pulls[r] = cmp.Or(n.pulls[r], &errand[[]byte]{})
-	a := n.pulls[r].ask(ctx, p, digestOf(login), 0, releaseRetry, func(ctx context.Context) ([]byte, error) { return release.Pull(ctx, r, login) })
+	question := digestOf(login, p.set.Annotations[v1alpha1.AnnotationReconcile])
+	a := n.pulls[r].ask(ctx, p, question, 0, releaseRetry, func(ctx context.Context) ([]byte, error) { return release.Pull(ctx, r, login) })
 	if a == nil {
 		p.blind = cmp.Or(p.blind, new(progressing("fetching release "+r.Version)))
 		return "", nil

@@ -124,7 +124,6 @@ func (p *setPass) newRevision(ctx context.Context, changed map[string]bool) erro
 	} else {
 		l.State = l.State.Amend(p.policy)
 	}
-	p.markGraph(true)
 	for _, m := range p.present() {
 		entry, ok := l.Members[m.name]
 		switch {

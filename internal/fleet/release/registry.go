@@ -76,8 +76,8 @@ func parseLogins(dockerConfigJSON []byte) (authn.Keychain, error) {
 		Auths map[string]authn.AuthConfig `json:"auths"`
 	}
 	// The parser's own error could quote a password.
-	if json.Unmarshal(dockerConfigJSON, &config) != nil || config.Auths == nil {
-		return nil, errors.New(`the registry login is not a Docker config.json with "auths"`)
+	if json.Unmarshal(dockerConfigJSON, &config) != nil {
+		return nil, errors.New("the registry login is not a Docker config.json")
 	}
 	logins := fixedLogins{}
 	for key, login := range config.Auths {

@@ -221,7 +221,8 @@ func TestLogins(t *testing.T) {
 		{login(r.host+"/net", "hush"), "<nil>"},
 		{login(r.host+"/ne", "hush"), "401"},
 		{login(r.host, "hushed"), "401"},
-		{[]byte(`{"auths":{},"credsStore":"absent"}`), "401"},
+		{[]byte(`{}`), "401"},
+		{[]byte(`{"credsStore":"absent"}`), "401"},
 		{[]byte(`{"auths":"hush"}`), "not a Docker config.json"},
 		{[]byte{}, "not a Docker config.json"},
 	} {
