@@ -37,6 +37,7 @@ var checks = map[string]check{
 	"page":      {2, 2, (*session).page},
 	"metric":    {2, 2, (*session).metric},
 	"event":     {2, 3, (*session).event},
+	"shows":     {1, 9, (*session).shows},
 }
 
 // check takes a check's name and arguments, perhaps after a "!".

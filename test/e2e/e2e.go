@@ -26,7 +26,10 @@
 //	git commit FILE...          a commit of just these files on main, which is then $COMMIT
 //	git up|down|silent
 //	git downloads N             it has sent N packs in all
-//	render FILE                 run FILE as a Go template, with env, count, and later for an hour of UTC far from now
+//	registry start              an OCI registry, with the repository $REPO
+//	graph start [FLAG...]       plumb graph serve on $REPO and the folder data, at $GRAPH; again, it restarts
+//	registry|graph WORD...      spoil its replies, as the type relay describes
+//	render FILE                 run FILE as a Go template, with env, file, count, and later for an hour of UTC far from now
 //	smaller FILE BYTES
 //	ready KIND/NAME...          wait until each is Ready
 //	wrote DEVICE... N           once the operator has caught up, it has sent each N writes since the last "wrote"
@@ -44,6 +47,7 @@
 //	condition KIND/NAME TYPE=STATUS [REASON [REGEXP]]  of the current generation
 //	entries NAME [PATH JSON|REASON]...                 a Deviation has just these; with none, it is absent
 //	event KIND/NAME REASON [REGEXP]
+//	shows REGEXP [FLAG...]                             what plumb graph show prints for the channel stable
 //	health KIND/NAME STATUS [REGEXP]                   as Argo CD sees it, by config/argocd
 //	page PATH REGEXP                                   of the dashboard; only on the lab
 //	metric SERIES REGEXP                               the operator's metrics have it, with a value that REGEXP matches

@@ -42,6 +42,8 @@ type session struct {
 	witness *witness
 	git     *gittest.Server
 
+	releases releaseServers
+
 	operator *exec.Cmd
 	ended    chan struct{}
 	input    io.Writer
@@ -67,6 +69,7 @@ func commands() map[string]command {
 		"devices": (*session).startDevices, "queue": (*session).queue, "forget": (*session).forget,
 		"smaller": (*session).smaller, "ready": (*session).ready, "wrote": (*session).wrote, "idle": (*session).idle,
 		"eventually": (*session).eventually, "consistently": (*session).consistently, "git": (*session).onGit,
+		"registry": (*session).onRegistry, "graph": (*session).onGraph,
 	} {
 		all[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated || len(args) == 0 {
@@ -286,6 +289,7 @@ func (s *session) render(args []string) error {
 	t, err := template.New(args[0]).Funcs(template.FuncMap{
 		"env":   s.ts.Getenv,
 		"later": func() string { return time.Now().UTC().Add(6 * time.Hour).Format("15") },
+		"file":  s.ts.ReadFile,
 		"count": func(n int) (numbers []string) {
 			for i := range n {
 				numbers = append(numbers, strconv.Itoa(i+1))
