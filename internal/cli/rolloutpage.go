@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +29,7 @@ func printRollout(w io.Writer, set *v1alpha1.ConfigSet, now time.Time) error {
 	if r != nil {
 		add("Revision:", "%s, since %s", revisionOf(r), r.Since.Local().Format(time.RFC3339))
 		add("Phase:", "%s", phaseOf(set))
-		add("Progress:", "%s %s", progressBar(r), progressOf(r))
+		add("Progress:", "%s %d of %d done, %d changing, %d failed", progressBar(r), r.Done, r.Total, r.Changing, r.Failed)
 	}
 	add("Targets:", "%d of %d up to date and Ready", status.Updated, status.Targets)
 	add("Status:", "%s", readyOf(set).Message)
@@ -58,7 +60,7 @@ func printRollout(w io.Writer, set *v1alpha1.ConfigSet, now time.Time) error {
 	}
 	rows = [][]string{{}, {"TARGET", "STATE", "WHY"}}
 	for _, t := range status.Attention {
-		rows = append(rows, []string{t.Name, string(t.State), t.Message})
+		rows = append(rows, []string{t.Name, string(t.State), cmp.Or(t.Message, "-")})
 	}
 	return printColumns(w, rows)
 }
@@ -70,7 +72,7 @@ func rolloutLine(set *v1alpha1.ConfigSet) string {
 	case !request.Answered(set):
 		return unanswered
 	case r != nil:
-		line = fmt.Sprintf("revision %s: %s; %s; %s", revisionOf(r), phaseOf(set), progressOf(r), line)
+		line = fmt.Sprintf("revision %s: %s: %s", revisionOf(r), phaseOf(set), line)
 	}
 	return offline.Printable(line)
 }
@@ -90,10 +92,6 @@ func phaseOf(set *v1alpha1.ConfigSet) string {
 	return fmt.Sprintf("%s, step %d of %d (%d%%)", r.Phase, r.Step, len(spec.Steps), spec.Steps[r.Step-1].Percent)
 }
 
-func progressOf(r *v1alpha1.RolloutStatus) string {
-	return fmt.Sprintf("%d of %d done, %d changing, %d failed", r.Done, r.Total, r.Changing, r.Failed)
-}
-
 func progressBar(r *v1alpha1.RolloutStatus) string {
 	full := barWidth
 	if r.Total > 0 {
@@ -102,16 +100,16 @@ func progressBar(r *v1alpha1.RolloutStatus) string {
 	return "[" + strings.Repeat("#", full) + strings.Repeat(".", barWidth-full) + "]"
 }
 
-// cutPage returns the top left corner of some lines.
-func cutPage(page string, width, height int) (cut []byte) {
+// fitPage breaks the lines that are too long, and drops those that are too many.
+func fitPage(page string, width, height int) (fitted []byte) {
 	for line := range strings.Lines(page) {
-		if height--; height < 0 {
-			break
+		// The space keeps an empty line.
+		for part := range slices.Chunk([]rune(cmp.Or(strings.TrimSuffix(line, "\n"), " ")), width) {
+			if height--; height < 0 {
+				return fitted
+			}
+			fitted = fmt.Appendln(fitted, string(part))
 		}
-		if letters := []rune(line); len(letters) > width+1 {
-			line = string(letters[:width-1]) + "…\n"
-		}
-		cut = append(cut, line...)
 	}
-	return cut
+	return fitted
 }

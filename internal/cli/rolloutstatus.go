@@ -180,8 +180,8 @@ func logViewer(out io.Writer) viewer {
 	}
 }
 
-// screenViewer draws the page over the one before. Until the last it is cut to
-// the terminal, since lines that wrap or scroll cannot be drawn over.
+// screenViewer draws the page over the one before. Until the last it is fitted to
+// the terminal, since lines that it wraps or scrolls cannot be drawn over.
 func screenViewer(out io.Writer, size func() (width, height int)) viewer {
 	var shown []byte
 	return func(set *v1alpha1.ConfigSet, last bool) error {
@@ -191,7 +191,7 @@ func screenViewer(out io.Writer, size func() (width, height int)) viewer {
 		}
 		text, erase := page.Bytes(), ""
 		if width, height := size(); !last && width > 1 && height > 2 {
-			text = cutPage(page.String(), width-1, height-1)
+			text = fitPage(page.String(), width-1, height-1)
 		}
 		if bytes.Equal(text, shown) {
 			return nil
