@@ -82,8 +82,6 @@ func (w *world) report() model.Report {
 		r.Accepted[uid], r.Pending[uid], r.Terminating[uid] = w.listing(d.Spec.Deviations), w.listing(pending), d.DeletionTimestamp != nil
 		if c, _ := w.config(d.Name); c == nil || string(c.UID) != uid {
 			w.check(fmt.Errorf("Deviation %s has outlived its Config", d.Name))
-		} else if len(pending)+len(d.Spec.Deviations) == 0 && !r.ConfigLost && c.DeletionTimestamp == nil {
-			w.check(fmt.Errorf("Deviation %s has nothing in it", d.Name))
 		}
 	}
 	return r

@@ -32,7 +32,11 @@ func (c *connection) settle() error {
 			}
 			return err
 		default:
-			err = c.carryOut(plan)
+			before := c.keeper.State
+			if err = c.carryOut(plan); plan.Lost && c.keeper.State.Reprovisioned != before.Reprovisioned {
+				// What the accepted removals leave of the config may be nothing, and that is no loss.
+				c.returned = false
+			}
 		}
 		if err != nil {
 			return err

@@ -11,6 +11,10 @@ func (d *decision) admit() {
 	if d.plan.Wait != "" {
 		return
 	}
+	if d.orphansFirst {
+		d.admitSome(slices.DeleteFunc(slices.Clone(d.changes), func(u *unit) bool { return u.next != nil || !d.orphaned(u.config) }), nil)
+		return
+	}
 	d.plan.Unapproved = d.Ledger == nil && d.Target.FirstContact == AwaitApproval
 	if d.reprovisionAsked() && d.reprovision() {
 		return

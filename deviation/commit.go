@@ -25,7 +25,7 @@ func (d *decision) commit(a *attempt) {
 		}
 	}
 	for _, e := range a.edits {
-		if a.transition != nil || e.Reorders() || d.History.PollInterval > 0 {
+		if a.transition != nil || e.Reorders() || inOrderedEntry(e.Path) || d.History.PollInterval > 0 {
 			places = append(places, e.Path)
 		}
 	}
@@ -40,6 +40,12 @@ func (d *decision) commit(a *attempt) {
 	}
 	p.unread = a.unread
 	p.Confirm = Enclose(places)
+}
+
+// inOrderedEntry reports whether p is in an entry of a user-ordered list. Were that
+// gone by now, a write at p would bring it back in the wrong place.
+func inOrderedEntry(p path.Path) bool {
+	return slices.ContainsFunc(p.Parent(), func(s path.Step) bool { return s.Node.OrderedByUser })
 }
 
 // written returns a root with what after has and before does not.

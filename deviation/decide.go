@@ -68,6 +68,9 @@ type decision struct {
 	memo Memo
 	dry  bool
 
+	// orphansFirst says that an orphan stands in for a Config, so nothing else can be decided.
+	orphansFirst bool
+
 	vault    map[string]string // the texts of sealed values
 	stored   map[string]string
 	checking bool // whether any drift waits for a hash check
@@ -128,10 +131,14 @@ func (d *decision) incomplete() bool {
 }
 
 // recallOrphans has the Configs that were orphaned while the device was away let
-// go of as any other. One that merely vanished would keep its claims.
+// go of as any other. One that merely vanished would keep its claims. A new
+// Config of the same name is left for the next decision.
 func (d *decision) recallOrphans() {
 	for _, r := range d.state.Records {
-		if i := d.config(r.Name); r.Orphaned && d.Configs[i].Gone {
+		i := d.config(r.Name)
+		succeeded := !d.Configs[i].Gone && d.Configs[i].UID != r.UID && d.LedgerError == nil && !d.dry
+		if r.Orphaned && (d.Configs[i].Gone || succeeded) {
+			d.orphansFirst = d.orphansFirst || succeeded
 			d.Configs = slices.Clone(d.Configs)
 			d.Configs[i] = Config{Name: r.Name, UID: r.UID, Generation: r.Generation, Deleting: true, Policy: Policy{Deletion: Orphan}}
 		}

@@ -119,7 +119,8 @@ func (h *History) Settle(p *Plan, now time.Time) {
 	maps.DeleteFunc(h.flaps, func(_ unitID, f flap) bool { return now.After(f.over) })
 	refusals := map[unitID]*refusal{}
 	for _, u := range p.units {
-		if r := h.refusals[u.id]; r != nil {
+		// What has lost a conflict since will be sent in other company, if at all.
+		if r := h.refusals[u.id]; r != nil && (u.problem == nil || u.problem.Kind != Conflict) {
 			refusals[u.id] = r
 		}
 	}

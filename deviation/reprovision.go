@@ -78,6 +78,9 @@ func (d *decision) acceptedOnRecord() []fix {
 			if err != nil || len(p) == 0 || c.Gone || v.causeAt(d.Now, d.Target.HoldUntil) != "" || c.Policy.action(p, d.held()) != Accept {
 				continue
 			}
+			if d.recordedByOwner(c.Name, p, at) {
+				continue
+			}
 			f := fix{Drift: Drift{Path: p, Text: v.path, Reason: v.entry.Reason}}
 			if v.entry.Value != nil {
 				var errs []*path.Error
@@ -92,4 +95,15 @@ func (d *decision) acceptedOnRecord() []fix {
 		}
 	}
 	return fixes
+}
+
+// recordedByOwner reports whether the leaf at p has moved to another Config, and
+// has an entry there. What is left in the Deviation of the first is out of date.
+func (d *decision) recordedByOwner(config string, p path.Path, at digest) bool {
+	owner := d.applied.Owner(p)
+	if !d.applied.Tree.Get(p).IsValue() || owner.Name == config {
+		return false
+	}
+	_, recorded := d.verdictsOf(d.config(owner.Name)).at[at]
+	return recorded
 }

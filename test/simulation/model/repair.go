@@ -155,8 +155,16 @@ func (s situation) reprovisioned() *step {
 			if s.view.action(c.UID, p, s.now) != Accept || s.overruled(c.UID, p, open) {
 				continue
 			}
+			// A leaf that has moved to another Config goes by the entry there, if it has one.
+			owner := c.UID
+			if cl := st.next.claims[p]; cl.value != "" && !IsEntry(p) {
+				owner = cl.owner.UID
+			}
+			if owner != c.UID && (s.view.Listed[owner][p].Reason != "" || s.overruled(owner, p, open)) {
+				continue
+			}
 			// If the device has moved since a request, the entry may be a newer one than it was about.
-			set, unsure := st.device.Set, s.overruled(c.UID, p, doubted)
+			set, unsure := st.device.Set, s.overruled(c.UID, p, doubted) || s.overruled(owner, p, doubted) || s.contradicted(p)
 			if unsure {
 				set = st.allow
 			}
@@ -173,6 +181,16 @@ func (s situation) reprovisioned() *step {
 		}
 	}
 	return st
+}
+
+// contradicted reports whether the Deviations have both a missing entry and a value
+// in it, one of them at p. One is out of date, and nothing tells which.
+func (s situation) contradicted(p string) bool {
+	listedAs := func(p, reason string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(s.view.Listed)), func(l Listing) bool { return l[p].Reason == reason })
+	}
+	valued := func(leaf string) bool { return listedAs(leaf, "Changed") || listedAs(leaf, "Extra") }
+	return valued(p) && listedAs(entryOf[p], "Missing") || listedAs(p, "Missing") && slices.ContainsFunc(leavesOf[p], valued)
 }
 
 // overruled reports whether an entry is expired, or has a request that has come no further than a state.

@@ -16,6 +16,17 @@ type Report struct {
 	ConfigLost        bool
 }
 
+// followed reports whether a request has followed its entry to a new owner, and
+// waits there. The Deviation that it was made in is still its only record.
+func (r Report) followed(q *Request) bool {
+	for uid, pending := range r.Pending {
+		if uid != q.Config && q.state != closed && pending[q.Path].Reason != "" {
+			return true
+		}
+	}
+	return false
+}
+
 // Rested checks that nothing is left to do, and that the report tells the truth.
 // The operator must have been shown the objects as they are, with no fault in its way.
 func (c *Checker) Rested(r Report, now time.Time) error {
@@ -42,7 +53,7 @@ func (c *Checker) Rested(r Report, now time.Time) error {
 	// What was refused and then suspended has not been tried again.
 	c.refused = c.refused && slices.ContainsFunc(slices.Collect(maps.Keys(c.views[0].Configs)), c.views[0].suspended)
 	for _, q := range c.requests {
-		if !r.ConfigLost && !r.Terminating[q.Config] && (!q.Invalid || r.Pending[q.Config][q.Path].Reason == "") && !c.views[0].suspended(q.Config) {
+		if !r.ConfigLost && !r.Terminating[q.Config] && (!q.Invalid || r.Pending[q.Config][q.Path].Reason == "") && !c.views[0].suspended(q.Config) && !r.followed(q) {
 			q.state = closed
 		} else if q.state == served {
 			q.state = doubted
@@ -131,11 +142,15 @@ func (s situation) allListed(r Report) error {
 func (s situation) statusTrue(r Report) error {
 	for uid, c := range s.view.Configs {
 		ready, exists := r.Ready[uid]
+		accepted, recorded := r.Accepted[uid]
+		needed := slices.ContainsFunc(s.requests, func(q *Request) bool { return q.Config == uid && r.followed(q) })
 		switch applied := s.applied[uid]; {
 		case c.Deleting && exists != (applied != nil):
 			return fmt.Errorf("Config %s is deleted; it exists: %t, and has config on the device: %t", c.Name, exists, applied != nil)
-		case r.Terminating[uid] && !s.view.suspended(uid):
+		case r.Terminating[uid] && !s.view.suspended(uid) && !needed:
 			return fmt.Errorf("Deviation %s is deleted and does not go", c.Name)
+		case recorded && len(accepted)+len(r.Pending[uid]) == 0 && !c.Deleting && !needed:
+			return fmt.Errorf("Deviation %s has nothing in it", c.Name)
 		case !c.Deleting && !s.view.suspended(uid) && ready != c.sameIntent(applied):
 			return fmt.Errorf("Ready of Config %s is %t", c.Name, ready)
 		}

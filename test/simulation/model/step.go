@@ -98,6 +98,14 @@ func (s situation) remember(applied intents) *memory {
 			next.found[p] = orphaned
 		}
 	}
+	// Two cases of a choice cannot both come back. The one that was found last does.
+	for p := range next.claims {
+		if s.claims[p].owner == nil && s.device[p] != "" {
+			for _, rival := range rivalsOf[p] {
+				delete(next.found, rival)
+			}
+		}
+	}
 	return next
 }
 
