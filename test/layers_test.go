@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"test/...", "hack/..."},
 	{"cmd/plumb", "internal/cli"},
 	{"internal/lab", "internal/demo", "internal/dashboard", "internal/controlplane"},
-	{"controllers", "internal/live", "internal/offline"},
+	{"controllers", "internal/live/...", "internal/offline"},
 	{"internal/health", "internal/request"},
 	{"internal/manifest", "internal/lease", "internal/schemastore/..."},
 	{"apis/...", "config"},

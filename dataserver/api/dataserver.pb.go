@@ -709,9 +709,7 @@ type RunningRequest struct {
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Target    string                 `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
 	// What to return. A key may be * or left out. The default is the whole device.
-	Paths []string `protobuf:"bytes,3,rep,name=paths,proto3" json:"paths,omitempty"`
-	// Return only what no Config owns.
-	Unmanaged     bool `protobuf:"varint,4,opt,name=unmanaged,proto3" json:"unmanaged,omitempty"`
+	Paths         []string `protobuf:"bytes,3,rep,name=paths,proto3" json:"paths,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -765,13 +763,6 @@ func (x *RunningRequest) GetPaths() []string {
 		return x.Paths
 	}
 	return nil
-}
-
-func (x *RunningRequest) GetUnmanaged() bool {
-	if x != nil {
-		return x.Unmanaged
-	}
-	return false
 }
 
 type RunningResponse struct {
@@ -828,7 +819,7 @@ func (x *RunningResponse) GetSecrets() []string {
 	return nil
 }
 
-// A Subtree is config at a path, fit to be an item of a Config's spec.config.
+// A Subtree is the config at a path.
 type Subtree struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
@@ -1748,12 +1739,11 @@ const file_dataserver_api_dataserver_proto_rawDesc = "" +
 	"\x04line\x18\x02 \x01(\x05R\x04line\x12\x12\n" +
 	"\x04path\x18\x03 \x01(\tR\x04path\x12\x12\n" +
 	"\x04rule\x18\x04 \x01(\tR\x04rule\x12\x18\n" +
-	"\amessage\x18\x05 \x01(\tR\amessage\"z\n" +
+	"\amessage\x18\x05 \x01(\tR\amessage\"\\\n" +
 	"\x0eRunningRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12\x14\n" +
-	"\x05paths\x18\x03 \x03(\tR\x05paths\x12\x1c\n" +
-	"\tunmanaged\x18\x04 \x01(\bR\tunmanaged\"k\n" +
+	"\x05paths\x18\x03 \x03(\tR\x05paths\"k\n" +
 	"\x0fRunningResponse\x12>\n" +
 	"\bsubtrees\x18\x01 \x03(\v2\".plumb.dataserver.v1alpha1.SubtreeR\bsubtrees\x12\x18\n" +
 	"\asecrets\x18\x02 \x03(\tR\asecrets\"3\n" +

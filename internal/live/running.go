@@ -10,7 +10,6 @@ import (
 
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/dataserver/api"
-	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -75,23 +74,10 @@ func (s *service) Running(ctx context.Context, req *api.RunningRequest) (*api.Ru
 	if err != nil {
 		return nil, err
 	}
-	roots := []path.Path{nil}
-	if req.Unmanaged {
-		roots = deviation.Unmanaged(r.Plan.Applied, r.Running)
-	}
 	shown, hidden := screen(r).Shown(r.Running)
-	reply := &api.RunningResponse{}
-	isRoot := map[string]bool{}
-	for _, p := range roots {
-		reply.Subtrees, isRoot[p.Qualified()] = asked.subtrees(reply.Subtrees, p, shown.Get(p)), true
-	}
+	reply := &api.RunningResponse{Subtrees: asked.subtrees(nil, nil, shown)}
 	for _, p := range hidden {
-		inside := isRoot[p.Qualified()]
-		for above := p; !inside && len(above) > 0; {
-			above = above.Parent()
-			inside = isRoot[above.Qualified()]
-		}
-		if inside && asked.touches(p) {
+		if asked.touches(p) {
 			reply.Secrets = append(reply.Secrets, printed(r, p))
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/status"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -99,6 +101,10 @@ func Start(o Options, cluster *rest.Config, from Sources) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	return start(o, g, from)
+}
+
+func start(o Options, g guard, from Sources) (*Server, error) {
 	s := &service{Sources: from, guard: g, planning: make(chan struct{}, 1)}
 	cert, err := certificate(o)
 	if err != nil {
@@ -173,11 +179,13 @@ func advertised(given string, bound *net.TCPAddr) (string, error) {
 		}
 		return bound.String(), nil
 	}
-	if _, err := netip.ParseAddr(given); err == nil || !strings.ContainsAny(given, ":/[] ") {
-		return net.JoinHostPort(given, fmt.Sprint(bound.Port)), nil
+	host, port, err := net.SplitHostPort(given)
+	if err != nil {
+		host, port = given, strconv.Itoa(bound.Port)
 	}
-	if host, port, err := net.SplitHostPort(given); err != nil || host == "" || port == "" || strings.ContainsAny(given, "/ ") {
+	_, notIP := netip.ParseAddr(host)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || notIP != nil && len(validation.IsDNS1123Subdomain(strings.ToLower(host))) > 0 {
 		return "", fmt.Errorf("--api-advertise %q is neither a host nor host:port", given)
 	}
-	return given, nil
+	return net.JoinHostPort(host, port), nil
 }
