@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,6 +94,10 @@ func blameRows(leaves []*api.Leaf) [][]string {
 func targetAndPaths(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 || args[0] == "" || strings.HasPrefix(args[0], "/") {
 		return usageError(cmd, "name a Target first")
+	}
+	// An unset shell variable must not come to mean the whole device.
+	if slices.Contains(args, "") {
+		return usageError(cmd, "a path is empty")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,7 @@ type liveSession struct {
 }
 
 func (f *liveFlags) open(cmd *cobra.Command) (*liveSession, error) {
-	if _, _, err := net.SplitHostPort(f.server); f.server != "" && err != nil {
+	if f.server != "" && !isHostPort(f.server) {
 		return nil, usageError(cmd, "--server %q is not the host:port of a data server", f.server)
 	}
 	c, err := f.connect(cmd.Context(), cmd.ErrOrStderr())
@@ -65,6 +66,12 @@ func (f *liveFlags) open(cmd *cobra.Command) (*liveSession, error) {
 	}
 	token, err := bearerToken(cmd.Context(), config)
 	return &liveSession{cluster: c, server: f.server, token: token}, err
+}
+
+func isHostPort(address string) bool {
+	host, port, err := net.SplitHostPort(address)
+	_, badPort := strconv.ParseUint(port, 10, 16)
+	return err == nil && badPort == nil && host != ""
 }
 
 func (l *liveSession) close() {
@@ -161,17 +168,21 @@ func (l *liveSession) dial(t *v1alpha1.Target) (*api.Client, error) {
 // explain makes the error of a call fit for a terminal.
 func (l *liveSession) explain(err error) error {
 	s, ok := status.FromError(err)
+	cause := s.Message()
+	if inner, wrapped := strings.CutPrefix(cause, `connection error: desc = "transport: `); wrapped {
+		cause = strings.TrimSuffix(inner, `"`)
+	}
 	switch {
 	case err == nil || !ok:
 		return err
 	case s.Code() == codes.Canceled:
 		return context.Canceled
 	case s.Code() != codes.Unavailable:
-		return printable(errors.New(s.Message()))
+		return printable(errors.New(cause))
 	case l.server != "":
-		return printable(fmt.Errorf("cannot use the data server at %s: %s", l.server, s.Message()))
+		return printable(fmt.Errorf("cannot use the data server at %s: %s", l.server, cause))
 	default:
-		return printable(fmt.Errorf("cannot use the data server: %s; from outside its cluster, forward a port to it and give --server", s.Message()))
+		return printable(fmt.Errorf("cannot use the data server: %s; from outside its cluster, forward a port to it and give --server", cause))
 	}
 }
 

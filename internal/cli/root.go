@@ -18,6 +18,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/grpclog"
 )
 
 // The exit statuses, as diff and grep have them.
@@ -37,6 +38,8 @@ func differs(err error) error { return differsError{err} }
 
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
+	// gRPC would log each failure that its callers report anyway.
+	grpclog.SetLoggerV2(grpclog.NewLoggerV2(io.Discard, io.Discard, io.Discard))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second signal ends a shutdown that hangs.
@@ -47,6 +50,10 @@ func Main() int {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand(args[0])
 	root.SetArgs(args[1:])
+	// kubectl asks a program of this name to complete the arguments of a plugin.
+	if strings.HasPrefix(filepath.Base(args[0]), "kubectl_complete-") {
+		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, args[1:]...))
+	}
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

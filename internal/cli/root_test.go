@@ -118,3 +118,11 @@ func TestAMissingClusterIsExplained(t *testing.T) {
 	runPlumb(t, "", "get", "configs").exits(exitFailed, "cannot reach the API server at https://"+l.Addr().String())
 	runPlumb(t, "", "get", "configs", "--context", "other").exits(exitFailed, `"other" does not exist`)
 }
+
+func TestKubectlCanAskForCompletions(t *testing.T) {
+	var out, log strings.Builder
+	run(t.Context(), []string{"/bin/kubectl_complete-plumb", "bla"}, nil, &out, &log)
+	if !strings.HasPrefix(out.String(), "blame\t") {
+		t.Errorf("it offers %q", out.String())
+	}
+}

@@ -52,6 +52,7 @@ func TestAPlanIsTheSameWhateverTheSecretsAre(t *testing.T) {
 		{"a new secret", guess(`{path: "/port[name=c]/description", valueFrom: {secretKeyRef: {name: s, key: k}}}`), "", []string{"guess create /port[name=c]/description sensitive"}},
 		{"a leaf-list", guess(`{path: /snmp/psk, value: [hush-a]}`), "", []string{"guess update /snmp/psk sensitive"}},
 		{"a key", guess(`{path: "/snmp/community[secret=hush-a]/access", value: ro}`), "", []string{"guess create /snmp/community[secret=digest] sensitive"}},
+		{"a reference to a key", guess(`{path: /snmp, value: {traps: hush-a, community: {secret: hush-a}}}`), "", []string{"guess create /snmp/community[secret=digest] sensitive", "guess create /snmp/traps sensitive"}},
 		{"a constraint", guess(`{path: /login/locked, value: true}`), "", []string{"guess create /login/locked true"}},
 		{"a hash", guess(`{path: "/port[name=a]/description", value: x}`), "", []string{"guess update /port[name=a]/description sensitive"}},
 		{"a replacement", guess(`{path: /snmp, operation: Replace, value: {}}`), "", []string{"guess delete /snmp/community[secret=digest] sensitive", "guess delete /snmp/psk sensitive"}},

@@ -39,6 +39,7 @@ const model = `module box {
       leaf secret { type string; }
       leaf access { type string; }
     }
+    leaf traps { type leafref { path "../community/secret"; } }
     leaf-list psk { type string; }
   }
   container login {

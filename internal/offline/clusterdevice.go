@@ -17,6 +17,7 @@ import (
 	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/manifest"
 	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/schema"
 )
 
 func (p *clusterPlan) planDevice(d *device) {
@@ -123,6 +124,7 @@ func (p *clusterPlan) planFacts(d *device, in deviation.Facts) error {
 			sound = false
 			continue
 		}
+		in.Skip = append(slices.Clip(in.Skip), secretPatterns(d.root, c)...)
 		all[c.Name], facts[c.Name] = c, deviation.Config{
 			Name: c.Name, UID: string(c.UID), Generation: c.Generation, Policy: p.policy(d, c),
 			Intent: deviation.BlindIntent(c.compiled.Intent, func(at path.Path) string { return newOrigin(c, olds, at) }),
@@ -134,6 +136,16 @@ func (p *clusterPlan) planFacts(d *device, in deviation.Facts) error {
 	d.configs = slices.SortedFunc(maps.Values(all), func(a, b *config) int { return strings.Compare(a.Name, b.Name) })
 	in.Configs = slices.SortedFunc(maps.Values(facts), func(a, b deviation.Config) int { return strings.Compare(a.Name, b.Name) })
 	return p.settle(d, in)
+}
+
+// secretPatterns returns the secret leaves of a Config, whose constraints cannot be checked blind.
+func secretPatterns(root *schema.Node, c *config) (patterns []path.Pattern) {
+	for _, at := range c.compiled.Intent.Secrets {
+		if pattern, err := path.ParsePattern(root, at.Qualified()); err == nil {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
 }
 
 func (p *clusterPlan) policy(d *device, c *config) deviation.Policy {

@@ -50,6 +50,7 @@ func TestOnACluster(t *testing.T) {
 		t.Run("ygot-polled", func(t *testing.T) { p.openConfig(t, "Poll", "1s", ygot(ygotdevice.RefuseSubscribe())) })
 		t.Run("simulator", func(t *testing.T) { p.openConfig(t, "Stream", "5m", simulator) })
 	})
+	t.Run("access", p.access)
 	t.Run("deletions", func(t *testing.T) { e2e.Run(t, scripts+"deletions/*.txtar", p.site) })
 	t.Run("install", p.testInstall)
 
@@ -90,6 +91,11 @@ func (p pool) openConfig(t *testing.T, mode, interval string, start func(testing
 
 // site gives a script a cluster, and a new namespace in it.
 func (p pool) site(t testing.TB, work string) e2e.Site {
+	site, _ := p.siteOn(t, work)
+	return site
+}
+
+func (p pool) siteOn(t testing.TB, work string) (e2e.Site, *cluster) {
 	c := <-p
 	t.Cleanup(func() { p <- c })
 	namespace := strings.TrimPrefix(c.run(t, "create", "-f", "testdata/namespace.yaml", "-o", "name"), "namespace/")
@@ -111,7 +117,7 @@ func (c *cluster) site(t testing.TB, work, namespace string) e2e.Site {
 		Kubeconfig: kubeconfig, Kubectl: c.kubectl,
 		Audit: filepath.Join(work, "audit.log"), PrintsAudit: true,
 		Env: map[string]string{"NAMESPACE": namespace, "CRDS": c.crds, "KUBECACHEDIR": c.cache},
-	}
+	}, c
 }
 
 type cluster struct {
