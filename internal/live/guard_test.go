@@ -62,8 +62,9 @@ func onFakeCluster(t *testing.T) (*rig, *fakeCluster) {
 func wantFromAll(t *testing.T, who string, conn grpc.ClientConnInterface, want codes.Code) {
 	t.Helper()
 	for method, err := range livetest.CallAll(t.Context(), conn, leaf1.Namespace, leaf1.Name) {
-		// A method may want more than a Target's name, once it knows who asks.
-		if got := status.Code(err); got != want && (want != codes.OK || got != codes.InvalidArgument) {
+		// Promote wants a Config too, once it knows who asks.
+		answered := want == codes.OK && strings.Contains(status.Convert(err).Message(), "has no Config")
+		if status.Code(err) != want && !answered {
 			t.Errorf("%s gives %s %v, want %v", method, who, err, want)
 		}
 	}
