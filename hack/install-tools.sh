@@ -16,6 +16,7 @@ packages=(
 )
 
 debian=(
+	chromium
 	docker-registry
 	git
 	libyang2-tools

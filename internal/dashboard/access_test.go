@@ -120,6 +120,21 @@ func TestStreamsAreBoundedAndEndWithTheSession(t *testing.T) {
 	w.ask(http.StatusUnauthorized, "GET /", nil)
 }
 
+func TestAnOpenPageDoesNotOutlastItsViewersRights(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.addTarget("leaf1", "", "True", "Connected")
+	w.signIn()
+	stream, err := w.client.Get(w.server.URL() + "/events")
+	must(t, err)
+	defer stream.Body.Close()
+	w.shows("/", "leaf1")
+	w.change(func() { w.denied = true })
+	close(w.expire)
+	_, err = io.ReadAll(stream.Body)
+	must(t, err)
+	w.ask(http.StatusForbidden, "GET /", nil)
+}
+
 func TestSessionsAreBoundedAndExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var all sessions

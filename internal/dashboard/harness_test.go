@@ -35,12 +35,14 @@ type world struct {
 	t      testing.TB
 	server *Server
 	client *http.Client
-	served string // the part of a Target's status that names the data server
+	expire chan struct{} // once closed, a watch that has a time limit ends
+	served string        // the part of a Target's status that names the data server
 
 	mu      sync.Mutex
 	objects map[string][]string // JSON, by resource
 	writes  []string
-	revoked bool
+	revoked bool // the token
+	denied  bool // its rights
 	leaves  []*api.Leaf
 	records []*api.Record
 }
@@ -53,7 +55,7 @@ func must(t testing.TB, err error) {
 }
 
 func newWorld(t testing.TB, o Options) *world {
-	w := &world{t: t, objects: map[string][]string{}}
+	w := &world{t: t, objects: map[string][]string{}, expire: make(chan struct{})}
 	cluster := httptest.NewTLSServer(http.HandlerFunc(w.serveAPI))
 	t.Cleanup(cluster.Close)
 
@@ -104,7 +106,14 @@ func (w *world) serveAPI(out http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(out, body)
 	if body == "" { // A watch, in which nothing happens.
 		out.(http.Flusher).Flush()
-		<-r.Context().Done()
+		expire := w.expire
+		if r.URL.Query().Get("timeoutSeconds") != "60" {
+			expire = nil
+		}
+		select {
+		case <-r.Context().Done():
+		case <-expire:
+		}
 	}
 }
 
@@ -116,7 +125,7 @@ func (w *world) answer(r *http.Request) (int, string) {
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+goodToken || w.revoked:
 		return http.StatusUnauthorized, ""
-	case !inNamespace:
+	case !inNamespace || w.denied:
 		return http.StatusForbidden, ""
 	case r.URL.Query().Has("sendInitialEvents"):
 		return http.StatusBadRequest, ""

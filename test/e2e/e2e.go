@@ -26,6 +26,8 @@
 //	git commit FILE...          a commit of just these files on main, which is then $COMMIT
 //	git up|down|silent
 //	git downloads N             it has sent N packs in all
+//	browser crawl               look for secrets on every page of the dashboard, as the end of a script does
+//	browser ARG...              drive the Site's Browser; the dashboard is at $DASHBOARD, and $DASHBOARD_LINK is the lab's link
 //	registry start              an OCI registry, with the repository $REPO
 //	graph start [FLAG...]       plumb graph serve on $REPO and the folder data, at $GRAPH; again, it restarts
 //	registry|graph WORD...      spoil its replies, as the type relay describes
@@ -47,9 +49,9 @@
 //	condition KIND/NAME TYPE=STATUS [REASON [REGEXP]]  of the current generation
 //	entries NAME [PATH JSON|REASON]...                 a Deviation has just these; with none, it is absent
 //	event KIND/NAME REASON [REGEXP]
+//	page PATH REGEXP                                   the dashboard's page has this text; leaf1/blame is one of a device's
 //	shows REGEXP [FLAG...]                             what plumb graph show prints for the channel stable
 //	health KIND/NAME STATUS [REGEXP]                   as Argo CD sees it, by config/argocd
-//	page PATH REGEXP                                   of the dashboard; only on the lab
 //	metric SERIES REGEXP                               the operator's metrics have it, with a value that REGEXP matches
 //
 // $AUDIT is the file of the audit log. What depends on the devices' Family is in
@@ -60,7 +62,7 @@
 // Every secret in a script holds the word "hush". A script fails if that word, a
 // login's password, or a hash or stored form of either was in any version of an
 // object other than a user's Secret, in a log or the metrics, in a reply of
-// the data server, or in the output of a command other than plumb sim.
+// the data server, on a page of the dashboard, or in the output of a command other than plumb sim.
 //
 // It also fails if any version of an object fails Flux's condition checker, or
 // breaks Argo CD's health check.
@@ -109,6 +111,9 @@ type Site struct {
 
 	// NewDevice serves "device NAME start". If it is nil, a simulator does.
 	NewDevice func() Remote
+
+	// Browser serves the command of that name. It may be nil.
+	Browser func(ts *testscript.TestScript, args []string) error
 
 	// Env holds more variables for the script.
 	Env map[string]string
@@ -184,9 +189,10 @@ func Root(t testing.TB) string {
 }
 
 // Lab is the Backend that needs only Go: plumb lab.
-func Lab(t testing.TB, work string) Site { return Family{}.lab(t, work) }
+func Lab(t testing.TB, work string) Site { return Family{}.Lab(t, work) }
 
-func (f Family) lab(t testing.TB, work string) Site {
+// Lab is the Backend of a lab whose devices are of this Family.
+func (f Family) Lab(t testing.TB, work string) Site {
 	dir := filepath.Join(work, "lab")
 	return Site{
 		Operator:   []string{"lab", "--dir", dir, "--devices", "2", "--protocol", f.Protocol.String(), "--profile", f.Vendor.String()},

@@ -34,7 +34,7 @@ func TestScriptsOnTheLab(t *testing.T) {
 		}
 		t.Run(f.Protocol.String()+"-"+f.Vendor.String(), func(t *testing.T) {
 			t.Parallel()
-			run(t, files, f.lab)
+			run(t, files, f.Lab)
 		})
 	}
 }
@@ -47,7 +47,7 @@ func TestConfirmedCommits(t *testing.T) {
 	for _, p := range []lab.Protocol{lab.GNMI, lab.NETCONF} {
 		t.Run(p.String(), func(t *testing.T) {
 			t.Parallel()
-			run(t, scripts(t, "test/e2e/testdata/confirmed/*.txtar"), Family{Protocol: p}.lab)
+			run(t, scripts(t, "test/e2e/testdata/confirmed/*.txtar"), Family{Protocol: p}.Lab)
 		})
 	}
 }

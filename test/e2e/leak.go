@@ -176,7 +176,7 @@ func (s *session) lastLook() error {
 		}
 	}
 	_, err := s.metrics()
-	return err
+	return errors.Join(err, s.crawl("/"))
 }
 
 // metrics has the operator write its metrics afresh.

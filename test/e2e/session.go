@@ -40,6 +40,7 @@ type session struct {
 	api     *api // nil until the operator has started
 	devices map[string]*device
 	witness *witness
+	visitor *visitor
 	git     *gittest.Server
 
 	releases releaseServers
@@ -69,6 +70,7 @@ func commands() map[string]command {
 		"devices": (*session).startDevices, "queue": (*session).queue, "forget": (*session).forget,
 		"smaller": (*session).smaller, "ready": (*session).ready, "wrote": (*session).wrote, "idle": (*session).idle,
 		"eventually": (*session).eventually, "consistently": (*session).consistently, "git": (*session).onGit,
+		"browser":  (*session).browse,
 		"registry": (*session).onRegistry, "graph": (*session).onGraph,
 	} {
 		all[name] = func(ts *testscript.TestScript, negated bool, args []string) {
@@ -137,6 +139,9 @@ func (s *session) start(flags []string) (err error) {
 	if err := s.witness.watch(s.api); err != nil {
 		return err
 	}
+	if err := s.signIn(); err != nil {
+		return err
+	}
 	if first {
 		return errors.Join(s.addLeaves(), s.watchDataServer())
 	}
@@ -154,7 +159,7 @@ func (s *session) launch(flags []string) error {
 		return err
 	}
 	defer output.Close()
-	cmd := exec.Command("plumb", slices.Concat(s.site.Operator, flags)...)
+	cmd := exec.Command("plumb", withDashboard(slices.Concat(s.site.Operator, flags))...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), lifeline+"="+s.metricsFile()), output, output
 	if s.site.PrintsAudit {
 		audit, err := os.OpenFile(s.site.Audit, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)

@@ -51,6 +51,7 @@ func TestOnACluster(t *testing.T) {
 		t.Run("simulator", func(t *testing.T) { p.openConfig(t, "Stream", "5m", simulator) })
 	})
 	t.Run("access", p.access)
+	t.Run("dashboard", func(t *testing.T) { e2e.Run(t, scripts+"dashboard/rights.txtar", withChromium(p.site)) })
 	t.Run("deletions", func(t *testing.T) { e2e.Run(t, scripts+"deletions/*.txtar", p.site) })
 	t.Run("install", p.testInstall)
 
