@@ -100,7 +100,7 @@ func (p pool) siteOn(t testing.TB, work string) (e2e.Site, *cluster) {
 	c := <-p
 	t.Cleanup(func() { p <- c })
 	namespace := strings.TrimPrefix(c.run(t, "create", "-f", "testdata/namespace.yaml", "-o", "name"), "namespace/")
-	return c.site(t, work, namespace)
+	return c.site(t, work, namespace), c
 }
 
 func (c *cluster) site(t testing.TB, work, namespace string) e2e.Site {
@@ -118,7 +118,7 @@ func (c *cluster) site(t testing.TB, work, namespace string) e2e.Site {
 		Kubeconfig: kubeconfig, Kubectl: c.kubectl,
 		Audit: filepath.Join(work, "audit.log"), PrintsAudit: true,
 		Env: map[string]string{"NAMESPACE": namespace, "CRDS": c.crds, "KUBECACHEDIR": c.cache},
-	}, c
+	}
 }
 
 type cluster struct {
