@@ -1,5 +1,6 @@
 # promtool test rules rules_test.yaml
 rule_files: [rules.yaml]
+evaluation_interval: 5m
 tests:
 - name: a fleet with nothing wrong, and changes that wait as users wish
   interval: 1m
@@ -21,7 +22,7 @@ tests:
 - name: no plumb
   promql_expr_test:
   - expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
-    eval_time: 6m
+    eval_time: 10m
     exp_samples: [{labels: '{alertname="PlumbAbsent"}', value: 1}]
 
 - name: a shard that has gone, beside one that leads
@@ -31,7 +32,7 @@ tests:
   - {series: 'plumb_leader{lease="plumb-east"}', values: 1x5 stale}
   alert_rule_test:
   - alertname: PlumbNoLeader
-    eval_time: 10m
+    eval_time: 20m
     exp_alerts:
     - exp_labels: {severity: warning, lease: plumb-east}
       exp_annotations:
