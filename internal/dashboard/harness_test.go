@@ -56,7 +56,10 @@ func must(t testing.TB, err error) {
 
 func newWorld(t testing.TB, o Options) *world {
 	w := &world{t: t, objects: map[string][]string{}, expire: make(chan struct{})}
-	cluster := httptest.NewTLSServer(http.HandlerFunc(w.serveAPI))
+	cluster := httptest.NewUnstartedServer(http.HandlerFunc(w.serveAPI))
+	cluster.EnableHTTP2 = true
+	cluster.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelInfo) // Mirrors hang up as a test ends.
+	cluster.StartTLS()
 	t.Cleanup(cluster.Close)
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
