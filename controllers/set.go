@@ -56,7 +56,7 @@ type setNotes struct {
 	renders   map[renderKey]rendering
 	origins   map[string]parsedOrigin // by Target
 	conflicts map[string]time.Time    // by Target, since when its Config has had one
-	absent    map[string]time.Time    // by Target, since when a Config has had none
+	absent    map[string]time.Time    // by Target, since when it has been away
 	known     map[string]bool         // the Targets that have been seen
 	refusals  map[string]string       // by Target, why the API server did not take its Config
 
@@ -98,10 +98,7 @@ func (r *setReconciler) Reconcile(ctx context.Context, req reconcile.Request) (r
 		return reconcile.Result{}, err
 	}
 	if p.notes = r.notes[p.key]; p.notes == nil {
-		p.notes = &setNotes{
-			since: p.now, contents: map[string]manifest.Content{},
-			absent: map[string]time.Time{}, known: map[string]bool{}, refusals: map[string]string{},
-		}
+		p.notes = &setNotes{since: p.now, contents: map[string]manifest.Content{}}
 		r.notes[p.key] = p.notes
 	}
 	err := p.run(ctx)

@@ -19,6 +19,7 @@ type fleet struct {
 	targets map[string]*v1alpha1.Target
 	configs map[string]*v1alpha1.Config
 	on      map[string][]*v1alpha1.Config // by Target
+	sets    map[string]*v1alpha1.ConfigSet
 
 	// selectors holds those of the sets. A set that is being deleted selects nothing.
 	selectors map[string]labels.Selector
@@ -39,10 +40,11 @@ func (p *setPass) gather(ctx context.Context) error {
 	}
 	f := &fleet{
 		targets: map[string]*v1alpha1.Target{}, configs: map[string]*v1alpha1.Config{},
-		on: map[string][]*v1alpha1.Config{}, selectors: map[string]labels.Selector{},
+		on: map[string][]*v1alpha1.Config{}, sets: map[string]*v1alpha1.ConfigSet{}, selectors: map[string]labels.Selector{},
 	}
 	// This set goes last, as this pass has read it.
 	for _, set := range append(sets.Items, *p.set) {
+		f.sets[set.Name] = &set
 		if f.selectors[set.Name] = labels.Nothing(); set.DeletionTimestamp == nil {
 			f.selectors[set.Name], _ = selectorOf(set.Spec.TargetSelector)
 		}

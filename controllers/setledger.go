@@ -43,7 +43,7 @@ type setLedger struct {
 	// ones changed only Targets' own inputs, before it was complete.
 	Series string `json:"series"`
 
-	// Subject is a digest of what was the same for all Targets when the revision was made.
+	// Subject is a digest of what is the same for all Targets, as it was last seen.
 	Subject string `json:"subject"`
 
 	// Selector is the set's, as it was last seen.
@@ -73,8 +73,13 @@ type setEntry struct {
 	// From is the release that the Target had at the start.
 	From string `json:"from,omitempty"`
 
-	Joining bool       `json:"joining,omitempty"`
-	Left    *departure `json:"left,omitempty"`
+	// Joining says that the Target is new, and needs no turn. Queued says that an
+	// edit of the set brought it in, so that it needs one once it can be rendered.
+	Joining bool `json:"joining,omitempty"`
+	Queued  bool `json:"queued,omitempty"`
+
+	Took taken      `json:"took,omitzero"`
+	Left *departure `json:"left,omitempty"`
 }
 
 const leaving = "-"

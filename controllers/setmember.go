@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
@@ -40,6 +39,7 @@ type member struct {
 	selected bool
 	config   *v1alpha1.Config // the generated one, or nil
 	origin   origin           // of config
+	took     taken
 
 	// next is what it should get next, or has. It is nil if it is not selected, or has a fault.
 	next *rendering
@@ -90,7 +90,7 @@ func (p *setPass) assess(ctx context.Context) error {
 	p.readOrigins()
 	conflicts := map[string]time.Time{}
 	for _, m := range p.present() {
-		if m.config == nil {
+		if p.noteTaken(m); m.config == nil {
 			continue
 		}
 		m.work, m.how = workOf(m.config)
@@ -107,6 +107,12 @@ func (p *setPass) assess(ctx context.Context) error {
 	p.notes.conflicts = conflicts
 	err := p.revise(ctx)
 	p.notes.secrets, p.notes.renders = p.secrets, p.renders
+	for _, m := range p.present() {
+		if entry, ok := p.ledger.Members[m.name]; ok {
+			entry.Took = m.took
+			p.ledger.Members[m.name] = entry
+		}
+	}
 	return err
 }
 
@@ -188,6 +194,10 @@ func (p *setPass) factsOf(m *member) rollout.Target {
 		m.work, m.how = rollout.Failed, "after the change: "+c.Message
 	}
 	t.Work, t.Why = m.work, m.how
+	// Only its next turn can get it going, so that turn must not wait for it.
+	if m.lacksSecret() && !t.Started && (m.behind() || m.fault != "") {
+		t.Work = rollout.Settled
+	}
 	switch {
 	case m.fault != "":
 		// It keeps its place, or else its step would pass for done.
@@ -200,22 +210,4 @@ func (p *setPass) factsOf(m *member) rollout.Target {
 	}
 	t.Returnable = t.Watched && p.returnable(m)
 	return t
-}
-
-// between reports whether it is not known yet which release a member has, so that no way on is safe.
-func (m *member) between() bool {
-	return m.origin.Version != "" && m.work == rollout.Changing && m.next != nil && m.next.Version != m.origin.Version
-}
-
-// version returns the release that a member has, or "".
-func (m *member) version() string {
-	if before := m.origin.Before; m.refused() && len(before) > 0 {
-		return before[len(before)-1].Version
-	}
-	return m.origin.Version
-}
-
-// refused reports whether the device has not taken what the member's Config says.
-func (m *member) refused() bool {
-	return m.config != nil && m.work == rollout.Failed && !meta.IsStatusConditionTrue(m.config.Status.Conditions, v1alpha1.ConditionReady)
 }

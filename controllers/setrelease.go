@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -75,6 +76,10 @@ func (p *setPass) fetchGraph(ctx context.Context) error {
 	case a.value.Signed && !p.now.Before(a.value.Expires):
 		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, "the update graph has expired"}
 	case a.value != n.graph || p.content != n.own:
+		maps.DeleteFunc(n.pulls, func(r graph.Release, _ *errand[[]byte]) bool {
+			listed, _ := a.value.Install(r.Version)
+			return listed != r
+		})
 		n.graph, n.own, n.routes, n.names = a.value, p.content, map[routeKey]route{}, map[graph.Release]string{}
 	}
 	// Even a graph that says nothing new is noted: one that was issued before
@@ -223,8 +228,12 @@ func (p *setPass) contentsOn(ctx context.Context, m *member, way route) (names [
 // contentOffChannel is for a Target that is ahead of its channel: the release that it has, under the set's present template.
 func (p *setPass) contentOffChannel(ctx context.Context, m *member) ([]string, error) {
 	had := m.origin.recipe
+	if before := m.origin.Before; had.Version != m.version() && len(before) > 0 {
+		had = before[len(before)-1]
+	}
 	if had.Version != m.version() {
-		had = m.origin.Before[len(m.origin.Before)-1]
+		m.fault = fmt.Sprintf("it has release %s, which is not in the channel; name a version", m.version())
+		return nil, nil
 	}
 	old, err := p.loadContent(ctx, had.Content)
 	if errors.Is(err, errNoRevision) {

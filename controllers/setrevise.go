@@ -17,16 +17,24 @@ import (
 // revise brings the ledger's members up to date, and makes a new revision if
 // there is a change in what any of them would get.
 func (p *setPass) revise(ctx context.Context) error {
+	if err := p.awaitAbsent(ctx); err != nil || p.blind != nil {
+		return err
+	}
 	if err := p.prepare(ctx); err != nil || p.blind != nil {
 		return err
 	}
+	before, _ := selectorOf(p.ledger.Selector)
 	entries, changed := map[string]setEntry{}, map[string]bool{}
 	for _, m := range p.present() {
-		entry, differs, err := p.enter(ctx, m)
+		old := p.ledger.Members[m.name]
+		if m.selected && m.config == nil && (old.Want == "" || old.Want == leaving) {
+			old.Queued = old.Queued || p.ledger.Revision == "" || !before.Matches(labels.Set(m.target.Labels))
+		}
+		entry, differs, err := p.enter(ctx, m, old)
 		if err != nil {
 			return err
 		}
-		if entry.Want != "" {
+		if entry.Want != "" || entry.Queued {
 			entries[m.name] = entry
 		}
 		if differs {
@@ -38,8 +46,10 @@ func (p *setPass) revise(ctx context.Context) error {
 		return nil
 	}
 	p.ledger.Members, p.ledger.Selector = entries, p.set.Spec.TargetSelector
-	if len(changed) > 0 || p.ledger.Revision == "" {
-		return p.newRevision(ctx, changed)
+	subject := digestOf(p.content, p.set.Spec.TargetSelector, p.set.Spec.Release, p.newestRelease())
+	edited := subject != p.ledger.Subject
+	if p.ledger.Subject = subject; len(changed) > 0 || p.ledger.Revision == "" {
+		return p.newRevision(ctx, changed, edited)
 	}
 	return nil
 }
@@ -61,8 +71,7 @@ func (p *setPass) prepare(ctx context.Context) error {
 }
 
 // enter returns a member's entry, and whether that is a change which must wait for a turn of its own.
-func (p *setPass) enter(ctx context.Context, m *member) (entry setEntry, changed bool, err error) {
-	old := p.ledger.Members[m.name]
+func (p *setPass) enter(ctx context.Context, m *member, old setEntry) (entry setEntry, changed bool, err error) {
 	switch {
 	case m.fault != "":
 		return old, false, nil
@@ -81,7 +90,7 @@ func (p *setPass) enter(ctx context.Context, m *member) (entry setEntry, changed
 	}
 	switch {
 	case m.config == nil && (old.Want == "" || old.Want == leaving || old.Joining):
-		entry.Joining, changed, err = p.admit(ctx, m, old.Joining)
+		entry.Joining, changed, err = p.admit(ctx, m, old.Queued)
 	case old.Want == "":
 		changed = m.behind()
 	case old.Want != entry.Want:
@@ -95,32 +104,31 @@ func (p *setPass) enter(ctx context.Context, m *member) (entry setEntry, changed
 
 // admit decides how a Target that is new to the set comes in: at once with the
 // last revision that completed, in the rollout that runs, or in a new one.
-// What an edit of the selector brings in is a change like any other.
-func (p *setPass) admit(ctx context.Context, m *member, joining bool) (joins, changed bool, err error) {
+// What an edit of the set brings in is a change like any other.
+func (p *setPass) admit(ctx context.Context, m *member, queued bool) (joins, changed bool, err error) {
 	if !p.policy.Staged && !p.policy.Manual && len(p.policy.Windows) == 0 {
 		return false, false, nil
 	}
-	if selector, _ := selectorOf(p.ledger.Selector); !joining && !selector.Matches(labels.Set(m.target.Labels)) {
+	if queued {
 		return false, true, nil
 	}
 	if p.ledger.Completed != "" {
-		if r, err := p.render(ctx, m, p.ledger.Completed); err != nil || r.fault == "" {
+		if r, err := p.render(ctx, m, p.ledger.Completed); err != nil || p.mayJoinWith(m, r) {
 			return err == nil, false, err
 		}
 	}
 	return false, p.ledger.State.Complete, nil
 }
 
-func (p *setPass) newRevision(ctx context.Context, changed map[string]bool) error {
+func (p *setPass) newRevision(ctx context.Context, changed map[string]bool, edited bool) error {
 	l := &p.ledger
 	l.Number++
 	// The random part salts the queue, and keeps an old approval from fitting a new revision.
 	l.Revision, l.Since = fmt.Sprintf("%d-%s", l.Number, strings.ToLower(rand.Text()[:6])), p.now.UTC()
 
-	subject := digestOf(p.content, p.set.Spec.TargetSelector, p.set.Spec.Release, p.newestRelease())
-	if halt := l.State.Halt; l.Subject != subject || l.State.Complete ||
+	if halt := l.State.Halt; edited || l.State.Complete ||
 		halt != nil && slices.ContainsFunc(halt.Failed, func(name string) bool { return changed[name] }) {
-		l.Series, l.Subject, l.Previous, l.State = l.Revision, subject, l.Completed, rollout.State{}
+		l.Series, l.Previous, l.State = l.Revision, l.Completed, rollout.State{}
 	} else {
 		l.State = l.State.Amend(p.policy)
 	}

@@ -16,13 +16,8 @@ import (
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
 )
 
-const (
-	// restoreGrace is how long a Config outlasts a Target that was never seen: a restore may be under way.
-	restoreGrace = 10 * time.Minute
-
-	// refusalRetry is when a Config that the API server refused is tried again.
-	refusalRetry = 10 * time.Second
-)
+// refusalRetry is when a Config that the API server refused is tried again.
+const refusalRetry = 10 * time.Second
 
 func (p *setPass) carryOut(ctx context.Context, plan rollout.Plan) error {
 	refusals := map[string]string{}
@@ -178,18 +173,15 @@ func (p *setPass) tidy(ctx context.Context, plan rollout.Plan) error {
 		return nil
 	}
 	var errs []error
-	known := map[string]bool{}
 	for _, m := range p.members {
-		switch known[m.name] = p.notes.known[m.name] || p.fleet.targets[m.name] != nil; {
+		switch {
 		case m.config == nil || m.config.DeletionTimestamp != nil:
 		case m.target != nil:
-			delete(p.notes.absent, m.name)
 			errs = append(errs, p.repair(ctx, m))
-		case p.fleet.targets[m.name] == nil:
+		case p.fleet.targets[m.name] == nil && p.blind == nil:
 			errs = append(errs, p.dropStray(ctx, m))
 		}
 	}
-	p.notes.known = known
 	if used := p.contentsInUse(); used != nil && p.blind == nil {
 		errs = append(errs, p.sweepRevisions(ctx, used))
 	}
@@ -222,15 +214,6 @@ func (p *setPass) repair(ctx context.Context, m *member) error {
 // dropStray deletes the Config of a Target that is gone. It is made an orphan
 // first, so that it releases nothing if a Target of that name comes meanwhile.
 func (p *setPass) dropStray(ctx context.Context, m *member) error {
-	if !p.notes.known[m.name] && !p.deleting() {
-		if p.notes.absent[m.name].IsZero() {
-			p.notes.absent[m.name] = p.now
-		}
-		if due := p.notes.absent[m.name].Add(restoreGrace); p.now.Before(due) {
-			p.lookAgain(due)
-			return nil
-		}
-	}
 	if found, err := find(ctx, p.live, client.ObjectKey{Namespace: p.key.Namespace, Name: m.name}, &v1alpha1.Target{}); found || err != nil {
 		return err
 	}
@@ -238,6 +221,5 @@ func (p *setPass) dropStray(ctx context.Context, m *member) error {
 	if going, err := p.groundGoing(ctx, p.key.Namespace); going || err != nil {
 		return err
 	}
-	delete(p.notes.absent, m.name)
 	return p.leave(ctx, m, v1alpha1.DeletionOrphan)
 }

@@ -42,6 +42,21 @@ func (g *Graph) Install(version string) (Release, error) {
 	if len(g.nodes) == 0 {
 		return Release{}, g.errEmpty()
 	}
+	for i, installable := range slices.Backward(g.installable()) {
+		if installable {
+			return g.nodes[i].Release, nil
+		}
+	}
+	return Release{}, fmt.Errorf("every release of channel %s is withdrawn; name a version to install it all the same", g.channel)
+}
+
+// Installable reports whether a version is in the channel, and is not withdrawn.
+func (g *Graph) Installable(version string) bool {
+	i, found := g.index[version]
+	return found && g.installable()[i]
+}
+
+func (g *Graph) installable() []bool {
 	entered := make([]bool, len(g.nodes))
 	entered[0] = true // Nothing is expected to lead to the oldest.
 	for _, n := range g.nodes {
@@ -49,14 +64,13 @@ func (g *Graph) Install(version string) (Release, error) {
 			entered[e.to] = entered[e.to] || len(e.risks) == 0
 		}
 	}
-	for i, n := range slices.Backward(g.nodes) {
+	installable := make([]bool, len(g.nodes))
+	for i, n := range g.nodes {
 		said := n.metadata[installableKey]
 		leftForLower := g.Signed && slices.ContainsFunc(n.edges, func(e edge) bool { return e.to < i && len(e.risks) == 0 })
-		if (said == "true" || said == "" && entered[i]) && !leftForLower {
-			return n.Release, nil
-		}
+		installable[i] = (said == "true" || said == "" && entered[i]) && !leftForLower
 	}
-	return Release{}, fmt.Errorf("every release of channel %s is withdrawn; name a version to install it all the same", g.channel)
+	return installable
 }
 
 // A service answers for a mistyped channel as for an empty one.

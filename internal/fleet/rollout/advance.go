@@ -61,6 +61,7 @@ func (p *planner) advance() Wait {
 			return p.complete(queue)
 		}
 		p.Step++
+		p.Percent = p.Policy.step(p.Step).Percent
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 // Next returns what may be done now. The State must be stored before the Plan is carried out.
 func Next(s State, f Facts) (Plan, State) {
 	p := newPlanner(s, f)
+	for p.Step > 0 && (p.Step >= len(f.Policy.Steps) || f.Policy.Steps[p.Step].Percent > p.Percent) {
+		p.Step--
+	}
 	p.noteFailures()
 	if f.Paused && !p.Halt.Undone() {
 		p.plan.Wait = Wait{For: Paused}

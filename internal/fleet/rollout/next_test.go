@@ -39,16 +39,17 @@ func TestWhoGoesNext(t *testing.T) {
 		{"a step above zero holds one Target", State{}, func(*Facts, []Target) {}, []int{0}, nil, Progress},
 		{"a step of zero only waits", State{}, func(f *Facts, _ []Target) { f.Policy.Steps[0].Percent = 0 }, nil, nil, Hold},
 		{"an unreachable step is not passed", State{}, func(_ *Facts, t []Target) { t[0].Reach = Down }, nil, nil, Unavailable},
-		{"nor is a later one", State{Step: 1}, func(_ *Facts, t []Target) {
+		{"nor is a later one", State{Step: 1, Percent: 50}, func(_ *Facts, t []Target) {
 			t[0].had(Settled)
 			t[1].Reach, t[2].Reach, t[3].Reach = Down, Down, Down
 		}, nil, nil, Unavailable},
-		{"an unreachable Target is not replaced", State{Step: 1}, func(_ *Facts, t []Target) { t[0].Reach = Down }, []int{1}, nil, Progress},
-		{"one that is not known yet is waited for", State{Step: 1}, func(_ *Facts, t []Target) { t[0].had(Settled); t[1].Reach = Unsure }, nil, nil, Progress},
+		{"an unreachable Target is not replaced", State{Step: 1, Percent: 50}, func(_ *Facts, t []Target) { t[0].Reach = Down }, []int{1}, nil, Progress},
+		{"one that is not known yet is waited for", State{Step: 1, Percent: 50}, func(_ *Facts, t []Target) { t[0].had(Settled); t[1].Reach = Unsure }, nil, nil, Progress},
 		{"a hold that ran out unwatched lasts until there is news", State{HoldSince: noon.Add(-day)}, func(f *Facts, t []Target) {
 			t[0].had(Settled)
 			f.Watching = noon
 		}, nil, nil, Hold},
+		{"an edit of the steps skips no hold", State{Step: 2, Percent: 5, HoldSince: noon}, func(_ *Facts, t []Target) { t[0].had(Settled) }, nil, nil, Hold},
 		{"an amended revision finishes the hold", State{HoldSince: noon}.Amend(Policy{Steps: []Step{{1, time.Hour}}}), func(_ *Facts, t []Target) {
 			t[3] = Target{Name: t[3].Name, Watched: true}
 		}, nil, nil, Hold},

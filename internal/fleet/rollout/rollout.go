@@ -106,7 +106,9 @@ const (
 
 // A State is what a rollout must remember. It is stored as JSON.
 type State struct {
-	Step int `json:"step,omitempty"`
+	// Percent is that of the Step, by which it is found again if the steps are edited.
+	Step    int `json:"step,omitempty"`
+	Percent int `json:"percent,omitempty"`
 
 	// HoldSince is when the step's Targets were all found Ready.
 	HoldSince time.Time `json:"holdSince,omitzero"`
@@ -145,7 +147,7 @@ func (s State) Amend(p Policy) State {
 	if s.Owed == nil {
 		s.Owed = new(p.step(s.Step).Hold)
 	}
-	s.Step = 0
+	s.Step, s.Percent = 0, 0
 	return s
 }
 
