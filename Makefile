@@ -47,7 +47,7 @@ demo: build ## Start a lab, and show drift reverted, accepted and rejected
 bench: ## Run the benchmarks
 	go test -tags interop -run '^$$' -bench . $(TESTFLAGS) ./test/...
 
-generate: ## Regenerate the deep copies, CRDs, RBAC and gRPC code
+generate: ## Regenerate the deep copies, CRDs, RBAC, gRPC code and docs/reference
 	go run ./hack/protogen dataserver/api/dataserver.proto
 	go tool controller-gen object paths=./apis/...
 	go tool controller-gen crd paths=./apis/... output:crd:dir=config/crd

@@ -119,6 +119,12 @@ func TestAFullDiskStopsTheServerAndLosesNothing(t *testing.T) {
 	check(t, err)
 }
 
+func databaseSize(t *testing.T, dir string) int64 {
+	info, err := os.Stat(datadir.ToBackendFileName((&stateDir{root: dir}).etcdPath()))
+	check(t, err)
+	return info.Size()
+}
+
 func TestTheDatabaseGivesBackTheRoomOfOldRevisions(t *testing.T) {
 	dir := t.TempDir()
 	first := start(t, dir)
@@ -131,21 +137,16 @@ func TestTheDatabaseGivesBackTheRoomOfOldRevisions(t *testing.T) {
 		check(t, err)
 	}
 	check(t, first.Close())
-	size := func() int64 {
-		info, err := os.Stat(datadir.ToBackendFileName((&stateDir{root: dir}).etcdPath()))
-		check(t, err)
-		return info.Size()
-	}
-	before := size()
+	before := databaseSize(t, dir)
 
 	s, err := Start(t.Context(), Options{Dir: dir, upkeep: upkeep{every: 200 * time.Millisecond, slack: 1 << 20}})
 	check(t, err)
 	defer s.Close()
 	err = wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, startTimeout, true, func(context.Context) (bool, error) {
-		return size() < before/4, nil
+		return databaseSize(t, dir) < before/4, nil
 	})
 	if err != nil {
-		t.Fatalf("the database went from %d to %d bytes", before, size())
+		t.Fatalf("the database went from %d to %d bytes", before, databaseSize(t, dir))
 	}
 	if got, err := maps.Get(t.Context(), "m", metav1.GetOptions{}); err != nil || got.Data["bulk"] != m.Data["bulk"] {
 		t.Errorf("the last revision is lost: %v", err)
@@ -157,6 +158,10 @@ func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
 	check(t, start(t, dir).Close())
 	db, err := startEtcd(t.Context(), (&stateDir{root: dir}).etcdPath())
 	check(t, err)
+	for range 20 {
+		_, err = db.client.Put(t.Context(), "k", strings.Repeat("x", 500_000))
+		check(t, err)
+	}
 	_, err = db.member.Server.Alarm(t.Context(), &etcdserverpb.AlarmRequest{
 		Action: etcdserverpb.AlarmRequest_ACTIVATE, Alarm: etcdserverpb.AlarmType_NOSPACE, MemberID: uint64(db.member.Server.MemberID()),
 	})
@@ -165,7 +170,13 @@ func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
 	wantError(t, err, "space exceeded")
 	check(t, db.close())
 
-	start(t, dir)
+	before := databaseSize(t, dir)
+	s, err := Start(t.Context(), Options{Dir: dir, upkeep: upkeep{every: time.Hour, slack: 1 << 20}})
+	check(t, err)
+	defer s.Close()
+	if after := databaseSize(t, dir); after > before/4 {
+		t.Errorf("the database went from %d to %d bytes", before, after)
+	}
 	_, err = clientFor(t, dir).CoreV1().ConfigMaps("default").Create(t.Context(), bulky("m", 1), metav1.CreateOptions{})
 	check(t, err)
 }

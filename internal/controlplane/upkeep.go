@@ -2,9 +2,11 @@ package controlplane
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"k8s.io/klog/v2"
 )
@@ -54,6 +56,14 @@ func (u upkeep) start(starting context.Context, db *etcd) (stop func() error) {
 func (u upkeep) tidy(ctx context.Context, db *etcd) error {
 	server := db.member.Server
 	file, alarms := server.Backend(), server.Alarms()
+	if len(alarms) > 0 {
+		// The API server drops old revisions with a write, which etcd now refuses.
+		_, err := db.client.Compact(ctx, server.KV().Rev(), clientv3.WithCompactPhysical())
+		if err != nil && !errors.Is(err, rpctypes.ErrCompacted) {
+			return err
+		}
+		file.ForceCommit() // Only a commit counts the freed pages.
+	}
 	// Requests wait while the file is rewritten, so that is left until it halves.
 	if free := file.Size() - file.SizeInUse(); free > u.slack && (free > file.SizeInUse() || len(alarms) > 0) {
 		if err := server.Defragment(); err != nil {
