@@ -14,6 +14,7 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver"
+	"github.com/plumb-net/plumb/internal/lease"
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/live"
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -119,7 +120,7 @@ func finish(result reconcile.Result, errs ...error) (reconcile.Result, error) {
 	errs = slices.DeleteFunc(errs, func(err error) bool {
 		stale := isBehind(err)
 		behind = behind || stale
-		return stale || errors.Is(err, context.Canceled)
+		return stale || errors.Is(err, context.Canceled) || errors.Is(err, lease.ErrLost)
 	})
 	if err := errors.Join(errs...); err != nil {
 		return reconcile.Result{}, err

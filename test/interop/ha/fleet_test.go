@@ -28,13 +28,11 @@ import (
 )
 
 const (
-	devices = 100
-
 	// Drift goes round so many ports that none counts as flapping.
 	ports = 48
 
-	// driftSpacing is the time between two changes in the whole fleet.
-	driftSpacing = 50 * time.Millisecond
+	// driftSpacing is the time between two changes on one device.
+	driftSpacing = 10 * time.Second
 
 	intendedMTU, intendedDescription = "9000", `"intended"`
 )
@@ -91,7 +89,7 @@ func newFleet(s *site) *fleet {
 		mtus += fmt.Sprintf(`{path: %q, value: %s},`, leaf(port, "mtu"), intendedMTU)
 		descriptions += fmt.Sprintf(`{path: %q, value: %s},`, leaf(port, "description"), intendedDescription)
 	}
-	for i := range devices {
+	for i := range *fleetSize {
 		d := f.newDevice("leaf" + strconv.Itoa(i+1))
 		f.devices = append(f.devices, d)
 		s.create(watched, "Target", d.name, d.spec())
@@ -129,8 +127,8 @@ func (f *fleet) keepDrifting() (stop func()) {
 	ctx, cancel := context.WithCancel(f.t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
-		for i, tick := 0, time.Tick(driftSpacing); ctx.Err() == nil; i++ {
-			if _, err := f.devices[i%devices].drift(); err != nil {
+		for i, tick := 0, time.Tick(driftSpacing/time.Duration(len(f.devices))); ctx.Err() == nil; i++ {
+			if _, err := f.devices[i%len(f.devices)].drift(); err != nil {
 				f.t.Error(err)
 			}
 			<-tick

@@ -18,6 +18,8 @@ import (
 )
 
 var (
+	fleetSize     = flag.Int("devices", 100, "how many devices there are; at least 4")
+	faults        = flag.String("faults", "", "make only the faults whose name has this text")
 	leaseDuration = flag.Duration("lease", 5*time.Second, "the replicas' --lease-duration")
 	outage        = flag.Duration("outage", 0, "how long the API server is stopped; at least as long as the Lease")
 )
@@ -45,9 +47,11 @@ func TestReplicas(t *testing.T) {
 		{"freeze the leader", f.freezeLeader},
 		{"stop the API server", f.stopAPIServer},
 		{"move Targets between shards", f.moveTargets},
-		{"move Targets from a frozen shard", f.moveFromFrozenShard},
 		{"stop the leader", f.stopLeader},
 	} {
+		if !strings.Contains(step.name, *faults) {
+			continue
+		}
 		start := time.Now()
 		t.Log(step.name)
 		step.run()
@@ -56,7 +60,7 @@ func TestReplicas(t *testing.T) {
 
 	stopDrift()
 	s.await("all drift to be reverted", func() (err error) {
-		for i := 0; i < devices*ports && err == nil; i++ {
+		for i := 0; i < len(f.devices)*ports && err == nil; i++ {
 			err = f.devices[i/ports].has(leaf(i, "mtu"), intendedMTU)
 		}
 		return err
@@ -162,7 +166,7 @@ func (f *fleet) stopAPIServer() {
 
 func (f *fleet) moveTargets() {
 	// First to a shard that nobody runs. One of its Targets is deleted meanwhile.
-	spare := f.newDevice("spare")
+	n, spare := len(f.devices), f.newDevice("spare")
 	f.create(watched, "Target", spare.name, spare.spec())
 	f.awaitReason(spare, v1alpha1.ReasonConnected)
 	f.move([]*device{f.devices[0], spare}, "east")
@@ -173,23 +177,24 @@ func (f *fleet) moveTargets() {
 	must(f.t, f.api.Get(f.t.Context(), client.ObjectKey{Namespace: watched, Name: "lab"}, &before))
 	f.start("east")
 	f.through(func(disturb func()) {
-		f.move(f.devices[:devices/2], "east")
+		f.move(f.devices[:n/2], "east")
 		disturb()
 	})
 	f.wantWriters()
 	// Both ways at once, and some straight back.
 	f.through(func(disturb func()) {
-		f.move(f.devices[devices/4:], "east")
-		f.move(f.devices[:devices/4], "")
-		f.move(f.devices[devices*3/4:], "")
+		f.move(f.devices[n/4:], "east")
+		f.move(f.devices[:n/4], "")
+		f.move(f.devices[n*3/4:], "")
 		disturb()
 	})
 	f.wantWriters()
-	f.rollOut(f.devices[0], f.devices[devices/2])
+	f.rollOut(f.devices[0], f.devices[n/2])
 	must(f.t, f.api.Get(f.t.Context(), client.ObjectKeyFromObject(&before), &after))
 	if before.ResourceVersion != after.ResourceVersion {
 		f.t.Error("the Schema was written")
 	}
+	f.moveFromFrozenShard()
 }
 
 // rollOut checks that a ConfigSet, which the default shard serves, reaches devices of any shard.

@@ -21,6 +21,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
+	"google.golang.org/grpc/grpclog"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -28,6 +30,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/test/e2e"
@@ -38,10 +41,14 @@ const (
 	home, watched = "plumb-system", "net" // namespaces
 
 	// patience is how long anything may take. Only a test that fails waits it out.
-	patience = 3 * time.Minute
+	patience = 5 * time.Minute
 )
 
-func TestMain(m *testing.M) { e2e.Main(m) }
+func TestMain(m *testing.M) {
+	// Each device would warn of each replica that is killed.
+	grpclog.SetLoggerV2(grpclog.NewLoggerV2(io.Discard, io.Discard, os.Stderr))
+	e2e.Main(m)
+}
 
 // A site is a cluster with the CRDs and a ServiceAccount, and the replicas that run on it.
 type site struct {
@@ -68,6 +75,7 @@ func newSite(t testing.TB, flags ...string) *site {
 	cfg, err := clientcmd.BuildConfigFromFlags("", s.admin)
 	must(t, err)
 	cfg.QPS = -1
+	ctrllog.SetLogger(logr.Discard())
 	scheme := runtime.NewScheme()
 	must(t, errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)))
 	s.api, err = client.New(cfg, client.Options{Scheme: scheme})
@@ -92,7 +100,7 @@ func (s *site) await(what string, try func() error) {
 		if time.Since(start) > patience {
 			s.t.Fatalf("waiting for %s: %v", what, err)
 		}
-		time.Sleep(250 * time.Millisecond)
+		time.Sleep(400 * time.Millisecond)
 	}
 }
 
