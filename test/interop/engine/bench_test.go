@@ -3,151 +3,116 @@
 package engine_test
 
 import (
+	"bytes"
 	"encoding/json"
-	"fmt"
-	"math"
-	"runtime"
-	"strconv"
+	"encoding/xml"
+	"errors"
+	"io"
 	"testing"
-	"time"
 
 	"github.com/plumb-net/plumb/internal/yang/codec"
+	"github.com/plumb-net/plumb/internal/yang/codec/xmlcodec"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/internal/yang/validate"
+	"github.com/plumb-net/plumb/test/interop/ygotdevice"
 	"github.com/plumb-net/plumb/test/workload"
 )
 
-// ratio runs work and reference in turns, and returns the ratio of their best
-// times, which a busy machine disturbs least. Only work is on b's clock.
-func ratio(b *testing.B, work, reference func()) float64 {
-	b.ReportAllocs()
-	bestWork, bestReference := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
-	for b.Loop() {
-		bestWork = min(bestWork, timed(work))
-		b.StopTimer()
-		bestReference = min(bestReference, timed(reference))
-		b.StartTimer()
-	}
-	return float64(bestWork) / float64(bestReference)
+// The numbers of interfaces that give 1k, 10k and 100k leaves.
+const small, medium, large = 20, 200, 2000
+
+// againstFloor measures work against encoding/json.Valid: the cost of merely looking at the same bytes.
+func againstFloor(b *testing.B, goal float64, data []byte, work func()) {
+	compare(b, "x-floor", goal, work, func() { json.Valid(data) })
 }
 
-func timed(f func()) time.Duration {
-	start := time.Now()
-	f()
-	return time.Since(start)
-}
-
-// againstFloor measures, at each size, the work that prepare returns against
-// encoding/json.Valid: the cost of merely looking at the same bytes.
-func againstFloor(b *testing.B, goal float64, prepare func(b *testing.B, root *schema.Node, n int, data []byte) func()) {
-	root := openconfig(b)
-	for _, n := range []int{20, 200, 2000} {
-		b.Run(fmt.Sprintf("leaves=%dk", n*workload.LeavesPerInterface/1000), func(b *testing.B) {
-			data := workload.JSON(n)
-			b.ReportMetric(ratio(b, prepare(b, root, n, data), func() { json.Valid(data) }), "x-floor")
-			if goal > 0 {
-				b.ReportMetric(goal, "goal")
-			}
-		})
-	}
+// onBothModels runs a benchmark on 100k leaves of OpenConfig, and of SR Linux.
+func onBothModels(b *testing.B, run func(b *testing.B, root *schema.Node, data []byte)) {
+	b.Run("openconfig", func(b *testing.B) { run(b, openconfig(b), workload.JSON(large)) })
+	b.Run("srlinux", func(b *testing.B) { run(b, srlinux(b), srlinuxJSON(large)) })
 }
 
 func BenchmarkDecodeRunning(b *testing.B) {
-	againstFloor(b, 4, func(b *testing.B, root *schema.Node, _ int, data []byte) func() {
-		return func() { decode(b, root, data) }
+	onBothModels(b, func(b *testing.B, root *schema.Node, data []byte) {
+		againstFloor(b, 4, data, func() { decode(b, root, data) })
 	})
 }
 
-// Validating everything is this, which checks the types, and BenchmarkValidate.
+// An intent's values are checked against their types as they are read.
 func BenchmarkDecodeIntent(b *testing.B) {
-	againstFloor(b, 0, func(b *testing.B, root *schema.Node, _ int, data []byte) func() {
-		return func() {
+	onBothModels(b, func(b *testing.B, root *schema.Node, data []byte) {
+		againstFloor(b, 4, data, func() {
 			if _, errs := codec.DecodeIntent(root, nil, data); errs != nil {
 				b.Fatal(errs)
 			}
-		}
+		})
 	})
 }
 
-func BenchmarkEncode(b *testing.B) {
-	againstFloor(b, 0, func(b *testing.B, root *schema.Node, _ int, data []byte) func() {
-		running := decode(b, root, data)
-		return func() { codec.Encode(running) }
+func BenchmarkDecodeXML(b *testing.B) {
+	root := openconfig(b)
+	var text bytes.Buffer
+	check(b, xmlcodec.Encode(&text, decode(b, root, workload.JSON(large))))
+	compare(b, "x-tokens", 1, func() {
+		_, _, err := xmlcodec.DecodeRunning(root, bytes.NewReader(text.Bytes()))
+		check(b, err)
+	}, func() {
+		var err error
+		for in := xml.NewDecoder(bytes.NewReader(text.Bytes())); err == nil; {
+			_, err = in.RawToken()
+		}
+		if !errors.Is(err, io.EOF) {
+			b.Fatal(err)
+		}
 	})
 }
 
 func BenchmarkValidate(b *testing.B) {
-	againstFloor(b, 10, func(b *testing.B, root *schema.Node, _ int, data []byte) func() {
+	onBothModels(b, func(b *testing.B, root *schema.Node, data []byte) {
 		running := decode(b, root, data)
-		return func() {
+		work := func() {
 			if errs := validate.Change(tree.Node{}, running); errs != nil {
 				b.Fatal(errs)
 			}
 		}
+		work() // compiles the models' expressions
+		againstFloor(b, 10, data, work)
 	})
 }
 
-func BenchmarkEqual(b *testing.B) {
-	againstFloor(b, 0.5, func(b *testing.B, root *schema.Node, _ int, data []byte) func() {
-		x, y := decode(b, root, data), decode(b, root, data)
-		return func() {
-			if !tree.Equal(x, y) {
-				b.Fatal("the trees differ")
-			}
-		}
-	})
-}
-
-func BenchmarkDiff(b *testing.B) {
-	againstFloor(b, 0.5, func(b *testing.B, root *schema.Node, n int, data []byte) func() {
-		x, y := decode(b, root, data), decode(b, root, workload.Drifted(n))
-		return func() {
-			if changes := tree.Diff(x, y); len(changes) != 1 {
-				b.Fatalf("%d changes, want 1", len(changes))
-			}
+func BenchmarkCompare(b *testing.B) {
+	root, data := openconfig(b), workload.JSON(large)
+	x, y := decode(b, root, data), decode(b, root, workload.Drifted(large))
+	againstFloor(b, 0.5, data, func() {
+		if changes := tree.Diff(x, y); len(changes) != 1 {
+			b.Fatalf("%d changes, want 1", len(changes))
 		}
 	})
 }
 
 func BenchmarkHeapPerLeaf(b *testing.B) {
-	const n = 2000
-	root, data := openconfig(b), workload.JSON(n)
-	decode(b, root, data) // expands the schema, which devices share
-	var kept int64
+	root, data := openconfig(b), workload.JSON(large)
+	leaves := decode(b, root, data).Leaves() // expands the schema, which devices share
+	var kept float64
 	for b.Loop() {
-		before := liveHeap()
-		running := decode(b, root, data)
-		kept = liveHeap() - before
-		runtime.KeepAlive(running)
+		kept = workload.HeapKept(func() any { return decode(b, root, data) })
 	}
-	b.ReportMetric(float64(kept)/(n*workload.LeavesPerInterface), "B/leaf")
-	b.ReportMetric(64, "goal")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(kept/float64(leaves), "B/leaf")
+	b.ReportMetric(64, "B/leaf-goal")
 }
 
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC() // the second empties the pools
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
-// BenchmarkOneLeaf sets, diffs and validates one leaf at 100k leaves against 1k.
-func BenchmarkOneLeaf(b *testing.B) {
-	root := openconfig(b)
-	change := func(n int) func() {
-		before, p := decode(b, root, workload.JSON(n)), parse(b, root, workload.DriftPath(n))
-		mtu := tree.NewLeaf(p.Last().Node, strconv.Itoa(workload.DriftMTU))
-		return func() {
-			for range 100 { // one is too quick for the clock
-				after := before.Set(p, mtu)
-				if len(tree.Diff(before, after)) != 1 || validate.Change(before, after) != nil {
-					b.Fatal("want one valid change")
-				}
-			}
-		}
+// BenchmarkYgot has ygot do the same work, on 10k leaves: on 100k it takes a minute.
+func BenchmarkYgot(b *testing.B) {
+	measure := ygotdevice.Measurer(b)
+	var c ygotdevice.Costs
+	for b.Loop() {
+		c = measure(workload.JSON(medium))
 	}
-	b.ReportMetric(ratio(b, change(2000), change(20)), "x-1k")
-	b.ReportMetric(2, "goal")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(c.Decode/c.Floor, "decode-x-floor")
+	b.ReportMetric(c.Validate/c.Floor, "validate-x-floor")
+	b.ReportMetric(c.Compare/c.Floor, "compare-x-floor")
+	b.ReportMetric(c.Heap/(medium*workload.LeavesPerInterface), "B/leaf")
 }

@@ -3,7 +3,6 @@
 package engine_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/plumb-net/plumb/internal/schemastore"
 	"github.com/plumb-net/plumb/internal/yang/schema"
-	"github.com/plumb-net/plumb/internal/yang/tree"
-	"github.com/plumb-net/plumb/internal/yang/validate"
 )
 
 // The OpenConfig workload evaluates no must, and SR Linux's models have one on most leaves.
@@ -48,37 +45,4 @@ func srlinuxJSON(n int) []byte {
 	}
 	return fmt.Appendf(nil, `{"srl_nokia-interfaces:interface":[%s],"srl_nokia-network-instance:network-instance":`+
 		`[{"name":"blue","type":"srl_nokia-network-instance:ip-vrf","interface":[%s]}]}`, strings.Join(ports, ","), strings.Join(members, ","))
-}
-
-func BenchmarkValidateSRLinux(b *testing.B) {
-	root := srlinux(b)
-	for _, n := range []int{20, 200, 2000} {
-		data := srlinuxJSON(n)
-		running := decode(b, root, data)
-		b.Run(fmt.Sprintf("leaves=%dk", running.Leaves()/1000), func(b *testing.B) {
-			b.ReportMetric(ratio(b, func() {
-				if errs := validate.Change(tree.Node{}, running); errs != nil {
-					b.Fatal(errs)
-				}
-			}, func() { json.Valid(data) }), "x-floor")
-			b.ReportMetric(10, "goal")
-		})
-	}
-}
-
-func BenchmarkOneLeafSRLinux(b *testing.B) {
-	root := srlinux(b)
-	change := func(n int) func() {
-		before, p := decode(b, root, srlinuxJSON(n)), parse(b, root, "/interface[name=ethernet-1/10]/mtu")
-		mtu := tree.NewLeaf(p.Last().Node, "1600")
-		return func() {
-			for range 100 { // one is too quick for the clock
-				if errs := validate.Change(before, validate.Prune(before, before.Set(p, mtu))); errs != nil {
-					b.Fatal(errs)
-				}
-			}
-		}
-	}
-	b.ReportMetric(ratio(b, change(2000), change(20)), "x-1k")
-	b.ReportMetric(2, "goal")
 }

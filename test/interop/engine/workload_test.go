@@ -1,6 +1,7 @@
 //go:build interop
 
-// Package engine_test measures the YANG engine on the real OpenConfig models.
+// Package engine_test measures the YANG engine and the decision on real models.
+// Every time is the CPU time of the process.
 package engine_test
 
 import (
@@ -45,6 +46,13 @@ func openconfig(t testing.TB) *schema.Node {
 		t.Fatal(err)
 	}
 	return s.Root()
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func decode(t testing.TB, root *schema.Node, data []byte) tree.Node {

@@ -49,9 +49,9 @@ func repository(t testing.TB) string {
 	return filepath.Dir(strings.TrimSpace(string(out)))
 }
 
-// build compiles the server. The generated package exists only in an overlay:
+// build compiles a program in testdata. The generated package exists only in an overlay:
 // nothing is written to the repository, and Go's build cache still holds it.
-func build(t testing.TB) string {
+func build(t testing.TB, name string) string {
 	t.Helper()
 	dir, tmp := filepath.Join(repository(t), packageDir), t.TempDir()
 	structs, overlay, program := filepath.Join(tmp, "oc.go"), filepath.Join(tmp, "overlay.json"), filepath.Join(tmp, "ygotdevice")
@@ -59,7 +59,7 @@ func build(t testing.TB) string {
 	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{filepath.Join(dir, "testdata", "oc", "oc.go"): structs}})
 	must(t, err)
 	must(t, os.WriteFile(overlay, replace, 0o600))
-	goCommand(t, dir, "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", program, "./testdata/server")
+	goCommand(t, dir, "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-s -w", "-o", program, "./testdata/"+name)
 	return program
 }
 

@@ -46,7 +46,7 @@ func RefuseSubscribe() Option { return func(s *settings) { s.RefuseSubscribe = t
 // Start runs a device until the test ends. It skips the test if the models are absent.
 func Start(t testing.TB, options ...Option) *Device {
 	t.Helper()
-	program := build(t)
+	program := build(t, "server")
 	cert, key := selfSigned(t)
 	d := &Device{CA: cert, Username: "plumb", Password: "a-password-for-plumb"}
 	s := settings{
