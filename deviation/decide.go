@@ -12,6 +12,7 @@ package deviation
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/plumb-net/plumb/internal/intent"
@@ -105,7 +106,7 @@ func newDecision(prev Memo, in Facts, dry bool) *decision {
 
 // config returns the position of the named Config, or -1.
 func (d *decision) config(name string) int {
-	i, ok := slices.BinarySearchFunc(d.Configs, name, func(c Config, name string) int { return strings.Compare(c.Name, name) })
+	i, ok := sort.Find(len(d.Configs), func(i int) int { return strings.Compare(name, d.Configs[i].Name) })
 	if !ok {
 		return -1
 	}
@@ -135,9 +136,12 @@ func (d *decision) incomplete() bool {
 // Config of the same name is left for the next decision.
 func (d *decision) recallOrphans() {
 	for _, r := range d.state.Records {
+		if !r.Orphaned {
+			continue
+		}
 		i := d.config(r.Name)
 		succeeded := !d.Configs[i].Gone && d.Configs[i].UID != r.UID && d.LedgerError == nil && !d.dry
-		if r.Orphaned && (d.Configs[i].Gone || succeeded) {
+		if d.Configs[i].Gone || succeeded {
 			d.orphansFirst = d.orphansFirst || succeeded
 			d.Configs = slices.Clone(d.Configs)
 			d.Configs[i] = Config{Name: r.Name, UID: r.UID, Generation: r.Generation, Deleting: true, Policy: Policy{Deletion: Orphan}}

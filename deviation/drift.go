@@ -31,18 +31,25 @@ func (d *decision) compare() {
 }
 
 func (prev driftMemo) update(key ledger.Key, applied *intent.Merged, all *differences) driftMemo {
-	next := driftMemo{applied: applied, of: map[*difference][]Drift{}}
+	next := driftMemo{applied: applied, of: make(map[*difference][]Drift, len(prev.of))}
+	sorted := make([]*Drift, 0, len(prev.sorted)) // A Drift is too large to move about.
 	all.walk(func(diff *difference) {
 		drift, known := prev.of[diff]
 		if !known || prev.applied != applied {
 			drift = attribute(key, applied, diff)
 		}
 		next.of[diff] = drift
-		next.sorted = append(next.sorted, drift...)
+		for i := range drift {
+			sorted = append(sorted, &drift[i])
+		}
 	})
-	slices.SortFunc(next.sorted, func(a, b Drift) int {
+	slices.SortFunc(sorted, func(a, b *Drift) int {
 		return cmp.Or(cmp.Compare(a.Text, b.Text), cmp.Compare(a.Config, b.Config))
 	})
+	next.sorted = make([]Drift, len(sorted))
+	for i, dr := range sorted {
+		next.sorted[i] = *dr
+	}
 	return next
 }
 

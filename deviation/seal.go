@@ -96,7 +96,12 @@ func holdsSecret(n tree.Node) bool {
 // secretAt reports whether any intent has a secret at or below p. The device
 // may hold that of one that is shadowed.
 func secretAt(m *intent.Merged, p path.Path) bool {
-	return slices.ContainsFunc(m.Intents, func(in *intent.Intent) bool { return holdsSecret(in.Tree.Get(p)) })
+	for _, own := range m.Setters(p) {
+		if holdsSecret(own) {
+			return true
+		}
+	}
+	return false
 }
 
 // eachSecret visits the secrets in n, whose path is p.
@@ -105,7 +110,7 @@ func eachSecret(p path.Path, n tree.Node, visit func(path.Path, tree.Node)) {
 		visit(p, n)
 	}
 	for c := range n.All() {
-		if !c.IsValue() || isSecret(c) {
+		if holdsSecret(c) {
 			eachSecret(c.Under(p), c, visit)
 		}
 	}

@@ -15,11 +15,14 @@ type Merged struct {
 
 	// Intents holds the intents from the strongest to the weakest.
 	Intents []*Intent
+
+	setters setters
 }
 
 // Merge joins intents by priority.
 func Merge(intents []*Intent) *Merged {
 	m := &Merged{Intents: slices.SortedFunc(slices.Values(intents), Compare)}
+	m.setters.intents = m.Intents
 	// Choices are settled from the strongest down, so that a case that loses
 	// removes nothing. Values and orders are then laid on from the weakest up.
 	var chosen tree.Node
@@ -73,10 +76,8 @@ func (m *Merged) Claims(p path.Path) bool {
 // strongest that owns a subtree that p is in. It returns nil if p is unmanaged.
 func (m *Merged) Owner(p path.Path) *Intent {
 	if m.Tree.Get(p).Exists() {
-		for _, in := range m.Intents {
-			if in.Tree.Get(p).Exists() {
-				return in
-			}
+		for in := range m.Setters(p) {
+			return in
 		}
 	}
 	if m.Scope.Covers(p) {
@@ -100,8 +101,8 @@ type Share struct {
 func (m *Merged) Shares(p path.Path) []Share {
 	whole := m.Tree.Get(p)
 	var shares []Share
-	for _, in := range m.Intents {
-		if part := tree.Restrict(whole, in.Tree.Get(p)); part.Exists() {
+	for in, own := range m.Setters(p) {
+		if part := tree.Restrict(whole, own); part.Exists() {
 			shares = append(shares, Share{in, part})
 		}
 	}

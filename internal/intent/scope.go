@@ -23,19 +23,22 @@ type scopeStep struct {
 
 func entryStep(keys []string) scopeStep { return scopeStep{keys: strings.Join(keys, "\x00")} }
 
+func stepTo(n tree.Node) scopeStep {
+	if n.Kind() == tree.Entry {
+		return entryStep(n.Keys())
+	}
+	return scopeStep{node: n.Schema()}
+}
+
 // Whole reports whether everything at and below this node is owned.
 func (s *Scope) Whole() bool { return s != nil && s.whole }
 
 // Below returns the scope at n, which is a child or entry of this node.
 func (s *Scope) Below(n tree.Node) *Scope {
-	switch {
-	case s == nil || s.whole:
+	if s == nil || s.whole {
 		return s
-	case n.Kind() == tree.Entry:
-		return s.below[entryStep(n.Keys())]
-	default:
-		return s.below[scopeStep{node: n.Schema()}]
 	}
+	return s.below[stepTo(n)]
 }
 
 // Covers reports whether p, a path from this node, is in a subtree that is owned whole.

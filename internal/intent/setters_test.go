@@ -1,0 +1,53 @@
+package intent
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/tree"
+	"github.com/plumb-net/plumb/internal/yang/tree/treetest"
+	"github.com/plumb-net/plumb/internal/yang/yangtest"
+)
+
+func TestSettersAreThoseThatHaveThePath(t *testing.T) {
+	root := yangtest.Probe(t).Root()
+	for seed := range uint64(8) {
+		g := treetest.New(seed)
+		intents := make([]*Intent, fewSetters<<seed/4)
+		for i := range intents {
+			intents[i] = &Intent{Name: strconv.Itoa(i), Priority: int32(i % 3), Content: Content{Tree: g.Node(root)}}
+		}
+		m := Merge(intents)
+		for range 300 {
+			p := g.Path(root)
+			var got []*Intent
+			for in := range m.Setters(p) {
+				got = append(got, in)
+			}
+			want := slices.DeleteFunc(slices.Clone(m.Intents), func(in *Intent) bool { return !in.Tree.Get(p).Exists() })
+			if !slices.Equal(got, want) {
+				t.Fatalf("seed %d, %s: %d setters, want %d", seed, p, len(got), len(want))
+			}
+		}
+	}
+}
+
+func TestOneOfManyConfigsIsFoundWithoutAskingTheOthers(t *testing.T) {
+	root := yangtest.Probe(t).Root()
+	var (
+		intents []*Intent
+		p       path.Path
+		err     error
+	)
+	for i := range 2000 {
+		if p, err = path.Parse(root, "/interface[name=e"+strconv.Itoa(i)+"]/mtu"); err != nil {
+			t.Fatal(err)
+		}
+		intents = append(intents, &Intent{Name: strconv.Itoa(i), Content: Content{Tree: tree.Node{}.Set(p, tree.NewLeaf(p.Last().Node, "9000"))}})
+	}
+	if asked := Merge(intents).setters.narrow(p); !slices.Equal(asked, intents[1999:]) {
+		t.Errorf("%d intents are asked, want the last alone", len(asked))
+	}
+}
