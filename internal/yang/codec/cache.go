@@ -51,13 +51,35 @@ func (c *cache) child(parent *schema.Node, name []byte) *schema.Node {
 }
 
 // canonical returns the canonical text of a JSON scalar of type t.
+// One decode calls either this or parse, so parse finds only what it has checked.
 func (c *cache) canonical(t *schema.Type, raw []byte) string {
+	set, known := c.value(t, raw)
+	if known == nil {
+		set[0], set[1], known = cachedValue{t, string(raw), t.Canonical(spelling(raw))}, set[0], &set[0]
+	}
+	return known.value
+}
+
+// parse is canonical, but refuses a scalar that is outside its type.
+func (c *cache) parse(t *schema.Type, raw []byte) (string, error) {
+	set, known := c.value(t, raw)
+	if known != nil {
+		return known.value, nil
+	}
+	text, err := t.Parse(spelling(raw))
+	if err == nil {
+		set[0], set[1] = cachedValue{t, string(raw), text}, set[0]
+	}
+	return text, err
+}
+
+// value returns the places that a scalar may be in, and the one that it is in or nil.
+func (c *cache) value(t *schema.Type, raw []byte) (*[2]cachedValue, *cachedValue) {
 	set := &c.values[maphash.Bytes(seed, raw)&uint64(len(c.values)-1)]
 	for i := range set {
 		if e := &set[i]; e.typ == t && e.raw == string(raw) {
-			return e.value
+			return set, e
 		}
 	}
-	set[0], set[1] = cachedValue{t, string(raw), t.Canonical(spelling(raw))}, set[0]
-	return set[0].value
+	return set, nil
 }

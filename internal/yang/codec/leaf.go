@@ -74,9 +74,9 @@ func (d *decoder) scalar(s *schema.Node) (text string, ok bool) {
 	if !d.strict {
 		return instance.Canonical(s, d.cache.canonical(t, raw)), true
 	}
-	written, form := spelling(raw)
-	text, err := t.Parse(written, form)
+	text, err := d.cache.parse(t, raw)
 	if err != nil {
+		written, _ := spelling(raw)
 		d.reject(path.RuleType, "%s", misfit(s, written, err))
 		return written, false
 	}

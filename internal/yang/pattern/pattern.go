@@ -3,8 +3,8 @@
 //
 // The two look alike and differ in meaning: a pattern matches the whole value,
 // ^ and $ are letters, \d and \w range over Unicode, and classes subtract.
-// The package holds no state. It runs once per pattern when models load, and
-// what it returns matches in linear time.
+// Compile runs once per pattern when models load. What it returns matches in
+// linear time, and is safe for concurrent use.
 package pattern
 
 import (

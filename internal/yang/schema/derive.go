@@ -2,7 +2,6 @@ package schema
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -200,7 +199,7 @@ func (c *compiler) number(name *statement, next int64) int64 {
 // A restriction is a pattern statement.
 type restriction struct {
 	*statement
-	re       *regexp.Regexp
+	re       *pattern.Matcher
 	inverted bool
 }
 
@@ -210,7 +209,7 @@ type patternKey struct {
 }
 
 type compiledPattern struct {
-	re  *regexp.Regexp
+	re  *pattern.Matcher
 	err error
 }
 
@@ -218,7 +217,8 @@ func (c *compiler) addPattern(t *Type, s clause) {
 	key := patternKey{s.Argument, dialectOf(s)}
 	p, known := c.patterns[key]
 	if !known {
-		p.re, p.err = pattern.Compile(key.text, key.dialect)
+		re, err := pattern.Compile(key.text, key.dialect)
+		p = compiledPattern{pattern.NewMatcher(re), err}
 		c.patterns[key] = p
 	}
 	if p.err != nil {

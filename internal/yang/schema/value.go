@@ -144,7 +144,7 @@ func (t *Type) checkString(text string) fault {
 // violated returns the first pattern that refuses text, or nil.
 func (t *Type) violated(text string) *restriction {
 	for i, p := range t.patterns {
-		if p.re.MatchString(text) == p.inverted {
+		if p.re.Matches(text) == p.inverted {
 			return &t.patterns[i]
 		}
 	}
