@@ -24,7 +24,9 @@ type Path []Step
 
 // Child returns the path of a child of the container or list entry at p.
 func (p Path) Child(n *schema.Node) Path {
-	return append(slices.Clip(p), Step{Node: n})
+	q := make(Path, len(p)+1)
+	q[copy(q, p)].Node = n
+	return q
 }
 
 // Entry returns the path of one entry of the list at p.

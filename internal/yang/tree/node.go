@@ -12,7 +12,6 @@ package tree
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -144,7 +143,16 @@ func (n Node) Child(s *schema.Node) Node {
 }
 
 func findChild(slots []slot, s *schema.Node) (int, bool) {
-	return slices.BinarySearchFunc(slots, s.Index, func(c slot, index int) int { return int(c.tag) - index })
+	// Every look-up comes here, and slices.BinarySearchFunc makes a call for each step.
+	lo, hi := 0, len(slots)
+	for lo < hi {
+		if mid := (lo + hi) >> 1; int(slots[mid].tag) < s.Index {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo, lo < len(slots) && int(slots[lo].tag) == s.Index
 }
 
 // Entry returns the entry of a list that has these keys.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
+	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/internal/yang/xpath"
 )
 
@@ -27,14 +28,14 @@ func (w *walker) checkValueMusts(s *schema.Node) {
 	}
 	f := w.top()
 	var had map[string]int
-	for i, value := range w.valuesIn(f.after, s) {
-		item := f.after.at.Item(s, i, value)
+	for i, value := range w.valuesIn(make([]string, 0, 1), f.after, s) {
+		w.item = *f.after.at.Item(s, i, value)
 		for _, x := range musts {
-			if w.Test(x, item) != xpath.False {
+			if w.Test(x, &w.item) != xpath.False {
 				continue
 			}
 			if had == nil {
-				had = positions(w.valuesIn(f.before, s))
+				had = positions(w.valuesIn(nil, f.before, s))
 			}
 			if old, ok := had[value]; !ok || w.Test(x, f.before.at.Item(s, old, value)) != xpath.False {
 				w.report(w.here().Child(s), path.RuleMust, "%s%s", subject(s, value, f.after.Child(s).Exists()), demand(x))
@@ -44,8 +45,12 @@ func (w *walker) checkValueMusts(s *schema.Node) {
 }
 
 // valuesIn returns the values of v's child s, or its defaults if they are surely in use.
-func (w *walker) valuesIn(v version, s *schema.Node) []string {
-	if n := v.Child(s); n.Exists() || w.implies(v, s) != xpath.True {
+// A leaf's value goes in buf.
+func (w *walker) valuesIn(buf []string, v version, s *schema.Node) []string {
+	switch n := v.Child(s); {
+	case n.Kind() == tree.Leaf:
+		return append(buf, n.Value())
+	case n.Exists() || w.implies(v, s) != xpath.True:
 		return n.Values()
 	}
 	return s.Defaults()

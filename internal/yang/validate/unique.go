@@ -99,11 +99,11 @@ func (w *walker) tuple(entry tree.Node, ways [][]*schema.Node, in side) string {
 
 // inUse reports whether the leaf at the end of the way surely has a value in an entry of the top frame.
 func (w *walker) inUse(entry tree.Node, way []*schema.Node, in side) bool {
-	v := w.below(w.top().version(in), entry.Schema(), entry)
+	v := w.below(w.top().version(in), entry.Schema(), entry, new(xpath.Node))
 	for _, s := range way[:len(way)-1] {
-		v = w.below(v, s, v.Child(s))
+		v = w.below(v, s, v.Child(s), new(xpath.Node))
 	}
-	return len(w.valuesIn(v, way[len(way)-1])) > 0
+	return len(w.valuesIn(nil, v, way[len(way)-1])) > 0
 }
 
 func describeTuple(entry tree.Node, ways [][]*schema.Node) string {

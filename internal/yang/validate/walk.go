@@ -29,8 +29,8 @@ func (w *walker) implies(v version, s *schema.Node) xpath.Truth {
 	return min(v.there, w.Implied(v.at, s))
 }
 
-// below returns the version of v's container or entry s, which is n.
-func (w *walker) below(v version, s *schema.Node, n tree.Node) version {
+// below returns the version of v's container or entry s, which is n. It keeps its place in at.
+func (w *walker) below(v version, s *schema.Node, n tree.Node, at *xpath.Node) version {
 	there := xpath.True
 	if !n.Exists() {
 		there = w.implies(v, s)
@@ -38,7 +38,8 @@ func (w *walker) below(v version, s *schema.Node, n tree.Node) version {
 	if there == xpath.False {
 		return version{}
 	}
-	return version{n, there, v.at.Child(s, n)}
+	*at = *v.at.Child(s, n)
+	return version{n, there, at}
 }
 
 func isPlain(s *schema.Node) bool { return s.Kind == schema.Container && !s.Presence }
@@ -57,6 +58,10 @@ type walker struct {
 	skip   []path.Pattern
 	frames []frame
 	errs   []*path.Error
+
+	// Most nodes that expressions see are used again: two for each depth, and one for a value.
+	places []*[2]xpath.Node
+	item   xpath.Node
 
 	// pruning asks only for doomed: the nodes whose when the change made false.
 	pruning bool
@@ -91,8 +96,11 @@ func (w *walker) push(f frame) { w.frames = append(w.frames, f) }
 
 // enter pushes the frame of the top frame's container or entry s.
 func (w *walker) enter(s *schema.Node, before, after tree.Node) {
-	f := w.top()
-	w.push(frame{schema: s, before: w.below(f.before, s, before), after: w.below(f.after, s, after)})
+	if len(w.places) < len(w.frames) {
+		w.places = append(w.places, new([2]xpath.Node))
+	}
+	f, at := w.top(), w.places[len(w.frames)-1]
+	w.push(frame{schema: s, before: w.below(f.before, s, before, &at[0]), after: w.below(f.after, s, after, &at[1])})
 }
 
 // leave settles the top frame's suspects, and pops it.

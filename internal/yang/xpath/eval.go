@@ -10,11 +10,27 @@ type focus struct {
 	position, size int
 }
 
-func (r *run) nodes(t *term, at focus) []*Node  { return r.eval(t, at).nodes }
+func (r *run) nodes(t *term, at focus) []*Node {
+	if t.op == opPath && r.spend(1) {
+		return r.path(t, at)
+	}
+	return r.eval(t, at).nodes
+}
+
 func (r *run) number(t *term, at focus) float64 { return r.toNumber(r.eval(t, at)) }
 
 func (r *run) text(t *term, at focus) string {
-	text := r.toString(r.eval(t, at))
+	var text string
+	switch {
+	case t.op == opLiteral && t.kind == stringKind && r.spend(1):
+		text = t.value.text
+	case t.kind != nodesKind:
+		text = r.toString(r.eval(t, at))
+	default:
+		if nodes := r.nodes(t, at); len(nodes) > 0 {
+			text = r.stringOf(nodes[0])
+		}
+	}
 	if !r.spend(len(text) / 16) {
 		return ""
 	}
@@ -22,12 +38,23 @@ func (r *run) text(t *term, at focus) string {
 }
 
 func (r *run) boolean(t *term, at focus) bool {
-	v := r.eval(t, at)
+	// Most of a condition is these, which need no value to be made.
+	switch t.op {
+	case opOr, opAnd:
+		return r.spend(1) && r.logic(t, at)
+	case opEqual, opUnequal, opLess, opAtMost, opGreater, opAtLeast:
+		return r.spend(1) && r.compare(t.op, r.eval(t.args[0], at), r.eval(t.args[1], at))
+	case opCall:
+		if t.kind == booleanKind {
+			return r.spend(1) && t.function.run(call{r, t, at}).number != 0
+		}
+	default:
+	}
 	// The context always exists, so SR Linux can only be asking for its value.
 	if t.isContext() {
-		return r.truthOf(v)
+		return r.truthOf(r.eval(t, at))
 	}
-	return v.boolean()
+	return r.eval(t, at).boolean()
 }
 
 func (r *run) eval(t *term, at focus) value {
@@ -89,8 +116,10 @@ func calculate(op operator, a, b float64) float64 {
 
 // compare follows section 3.4 of XPath 1.0: nodes compare true if any one of them does.
 func (r *run) compare(op operator, a, b value) bool {
-	if holds, applies := r.compareAbsent(op, a, b); applies {
-		return holds
+	if a.atoms() == 0 || b.atoms() == 0 {
+		if holds, applies := r.compareAbsent(op, a, b); applies {
+			return holds
+		}
 	}
 	switch {
 	case a.kind == nodesKind && b.kind == booleanKind:
@@ -111,7 +140,7 @@ func (r *run) compare(op operator, a, b value) bool {
 	return false
 }
 
-func (v value) atoms() int {
+func (v *value) atoms() int {
 	if v.kind == nodesKind {
 		return len(v.nodes)
 	}
@@ -159,7 +188,7 @@ func (r *run) equal(a, b value) bool {
 }
 
 // leaf returns the node with a type that an atom stands for, or nil.
-func (v value) leaf() *Node {
+func (v *value) leaf() *Node {
 	if len(v.nodes) == 0 || v.nodes[0].Schema.Type() == nil {
 		return nil
 	}

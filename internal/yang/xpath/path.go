@@ -31,6 +31,14 @@ func (r *run) path(t *term, at focus) []*Node {
 			nodes[0] = nodes[0].Parent
 			continue
 		}
+		if len(nodes) == 0 {
+			return nil
+		}
+		// The commonest step is a name that was traced, from one node.
+		if n := nodes[0]; len(nodes) == 1 && !nested && s.traced != nil && s.traced.Parent == n.Schema && s.isName() && r.spend(1) {
+			nodes = r.instances(nil, n, s.traced)
+			continue
+		}
 		var next []*Node
 		for _, n := range nodes {
 			if found := r.step(s, n); next == nil {

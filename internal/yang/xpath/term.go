@@ -137,13 +137,15 @@ func (t *term) onlyChild() *step {
 	if len(steps) == 2 && steps[0].isDot() {
 		steps = steps[1:]
 	}
-	if s := &steps[0]; len(steps) == 1 && s.axis == child && s.test == byName && len(s.predicates) == 0 {
+	if s := &steps[0]; len(steps) == 1 && s.isName() {
 		return s
 	}
 	return nil
 }
 
 func (t *term) endsInChild() bool { return len(t.steps) > 0 && t.steps[len(t.steps)-1].axis == child }
+
+func (s *step) isName() bool { return s.axis == child && s.test == byName && len(s.predicates) == 0 }
 
 func (s *step) isDot() bool { return s.axis == self && s.test == anyNode && len(s.predicates) == 0 }
 
