@@ -198,7 +198,11 @@ func statusValue(shown []byte) *v1alpha1.Value {
 func (p *pass) setConfigStatus(ctx context.Context, c *v1alpha1.Config, status v1alpha1.ConfigStatus) error {
 	was := meta.FindStatusCondition(c.Status.Conditions, v1alpha1.ConditionReady)
 	now := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
-	if err := setStatus(ctx, p.cluster, c, &c.Status, status); err != nil {
+	// The API server would decode the items only to ignore them, and they are most of a Config.
+	items := c.Spec.Config
+	c.Spec.Config = nil
+	err := setStatus(ctx, p.cluster, c, &c.Status, status)
+	if c.Spec.Config = items; err != nil {
 		return err
 	}
 	if now != nil && now.Status == metav1.ConditionFalse && (was == nil || was.Reason != now.Reason) {

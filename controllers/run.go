@@ -129,13 +129,16 @@ func newManager(cfg *rest.Config, o Options) (manager.Manager, error) {
 }
 
 // slim drops from a cached object what is not needed. The annotations of a
-// Secret can hold all of its content, as kubectl last applied it.
+// Secret or a Config can hold all of its content, as kubectl last applied it.
 func slim(object any) (any, error) {
 	if m, ok := object.(metav1.Object); ok {
 		m.SetManagedFields(nil)
 	}
 	if m, ok := object.(*metav1.PartialObjectMetadata); ok {
 		m.Annotations = nil
+	}
+	if c, ok := object.(*v1alpha1.Config); ok {
+		delete(c.Annotations, corev1.LastAppliedConfigAnnotation)
 	}
 	return object, nil
 }

@@ -87,7 +87,7 @@ func whole[O client.Object](ctx context.Context, p *pass, stub, blank O) (O, err
 		if err := p.live.Get(ctx, client.ObjectKeyFromObject(stub), blank); err != nil {
 			return blank, err
 		}
-		blank.SetManagedFields(nil)
+		_, _ = slim(blank) // It works in place, and cannot fail.
 		o, p.notes.whole[blank.GetUID()] = blank, blank
 	}
 	if o.GetResourceVersion() != stub.GetResourceVersion() {

@@ -63,12 +63,13 @@ func (l *loop) dial(ctx, linkCtx context.Context, in *Input) (*connection, error
 	l.authors = authors{}
 	// The stream starts before the read, so that no change falls between them.
 	if err = c.follow(); err == nil {
-		err = c.read(nil)
+		err = l.reading.pass(c.linkCtx, func() error { return c.read(nil) })
 	}
 	if err != nil {
 		c.close()
 		return nil, failure(ReadFailed, err)
 	}
+	c.reread = c.reread.Add(-headStart(l.id, c.interval))
 	if l.keeper.recover(c.mirror.running) {
 		l.startup.due = true
 	}

@@ -43,8 +43,8 @@ type rig struct {
 	// forbidden withdraws the permit to send.
 	forbidden atomic.Bool
 
-	dials, reads, refreshes atomic.Int32
-	failReads, failSaves    atomic.Bool
+	dials, reads, reports, refreshes atomic.Int32
+	failReads, failSaves             atomic.Bool
 
 	// trap names the point at which the next confirmed commit hangs, until the server is closed.
 	trap atomic.Pointer[string]
@@ -133,6 +133,7 @@ func (r *rig) start() {
 		Download: r.download,
 		Store:    func(dataserver.ID) ledger.Store { return &r.store },
 		Reported: func(id dataserver.ID) {
+			r.reports.Add(1)
 			if report := server.Report(id); report != nil && accepted(report) > 0 {
 				r.drifted.Store(true)
 			}

@@ -24,6 +24,7 @@ type loop struct {
 	log     *slog.Logger
 	inbox   inbox
 	checker checker
+	reading turnstile
 	report  atomic.Pointer[Report]
 	cancel  context.CancelFunc
 	shift   shift
@@ -42,9 +43,9 @@ type loop struct {
 	unaudited  *deviation.Plan // the last of them
 }
 
-func newLoop(id ID, opts Options, hashing chan struct{}, cancel context.CancelFunc) *loop {
+func newLoop(id ID, opts Options, hashing chan struct{}, reading turnstile, cancel context.CancelFunc) *loop {
 	return &loop{
-		id: id, opts: opts, log: opts.Log.With("target", id.String()),
+		id: id, opts: opts, log: opts.Log.With("target", id.String()), reading: reading,
 		inbox: inbox{signal: make(chan struct{}, 1)}, cancel: cancel, shift: shift{cancel: cancel}, done: make(chan struct{}),
 		store: opts.Store(id), history: deviation.NewHistory(),
 		checker: checker{slots: hashing, signal: make(chan struct{}, 1)},

@@ -53,6 +53,7 @@ type Server struct {
 
 	// hashing bounds the hash checks that run at once, over all devices.
 	hashing chan struct{}
+	reading turnstile
 
 	mu     sync.Mutex
 	loops  map[ID]*loop
@@ -61,7 +62,7 @@ type Server struct {
 
 // New returns a Server with no devices.
 func New(opts Options) *Server {
-	return &Server{opts: opts, hashing: make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1)), loops: map[ID]*loop{}}
+	return &Server{opts: opts, hashing: make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1)), reading: newTurnstile(), loops: map[ID]*loop{}}
 }
 
 // Set hands a device its input, and starts its loop if need be. The latest
@@ -77,7 +78,7 @@ func (s *Server) Set(id ID, in *Input) {
 		return
 	}
 	ctx, cancel := context.WithCancel(targets.WithPermit(context.Background(), s.opts.Permit))
-	l := newLoop(id, s.opts, s.hashing, cancel)
+	l := newLoop(id, s.opts, s.hashing, s.reading, cancel)
 	l.inbox.put(in)
 	s.loops[id] = l
 	go l.run(ctx)

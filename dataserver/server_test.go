@@ -9,6 +9,8 @@ import (
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/ledger"
+	"github.com/plumb-net/plumb/internal/sim/model"
+	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/targets"
 )
 
@@ -211,4 +213,25 @@ func TestSlowDeviceStallsOnlyItsOwnLoop(t *testing.T) {
 		t.Errorf("the outcome is %+v", out)
 	}
 	r.wantWrites(1)
+}
+
+func TestDriftThatIsAcceptedCostsOneReportAndNoCall(t *testing.T) {
+	const drifts = 20
+	r := newRig(t)
+	r.apply(deviation.Accept, port(9000))
+	// A new connection has no recent write that a notification could be older than.
+	r.server.Close()
+	r.start()
+	r.answer()
+	p, _ := path.Parse(model.Schema().Root(), mtu)
+	reads, reports := r.reads.Load(), r.reports.Load()
+	for i := range drifts {
+		r.byHand(mtu, fmt.Sprint(1000+i))
+		r.await("the drift", func(report *dataserver.Report) bool { return report.Running.Get(p).Value() == fmt.Sprint(1000+i) })
+	}
+	r.server.Close()
+	// The first input may be reported on twice, and late.
+	if r.wantWrites(1); r.reads.Load() != reads || r.reports.Load()-reports > drifts+2 {
+		t.Errorf("%d drifts took %d reads and %d reports", drifts, r.reads.Load()-reads, r.reports.Load()-reports)
+	}
 }

@@ -158,7 +158,7 @@ func (c *connection) absorb() error {
 
 // saw notes what others have changed in the mirror, if a stream may tell who.
 func (c *connection) saw(before tree.Node) {
-	if c.feed != nil && before.Exists() {
+	if c.feed != nil && c.session.Traits().NamesUsers && before.Exists() {
 		c.authors.saw(tree.Diff(before, c.mirror.running), time.Now())
 	}
 }

@@ -116,6 +116,9 @@ type Traits struct {
 
 	// Saves says that Save works, if only because every commit is saved anyway.
 	Saves bool
+
+	// NamesUsers says that an Update may tell who made it.
+	NamesUsers bool
 }
 
 // A Trial names a confirmed commit, and says how long the device waits for it to be confirmed.

@@ -35,8 +35,10 @@ spec:
         env:
         - name: POD_IP
           valueFrom: {fieldRef: {fieldPath: status.podIP}}
-        - name: GOMEMLIMIT
-          valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1"}}
+        - name: MEMORY_MIB
+          valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: 1Mi}}
+        - name: GOMEMLIMIT # a megabyte for each MiB: the collector works harder 5% below the limit, and not at it
+          value: $(MEMORY_MIB)000000
         ports:
         - {name: health, containerPort: 8081}
         - {name: metrics, containerPort: 8080}

@@ -33,6 +33,9 @@ const (
 	// maxReply is the size in bytes of the largest message that is received.
 	maxReply = 256 << 20
 
+	// readBuffer is held for as long as a session lasts. Large frames go past it.
+	readBuffer = 4 << 10
+
 	// A gRPC server hangs up on a client that pings more often than every five
 	// minutes, or with no call open. TCP's keepalives find a dead peer sooner.
 	pingInterval = 6 * time.Minute
@@ -87,6 +90,7 @@ func Dial(ctx context.Context, e targets.Endpoint, models *schema.Schema) (targe
 		grpc.WithIdleTimeout(0),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: pingTimeout}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReply)),
+		grpc.WithReadBufferSize(readBuffer),
 		grpc.WithUserAgent("plumb"),
 	)
 	if err != nil {

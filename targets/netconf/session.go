@@ -67,7 +67,7 @@ func (s *session) Models() []targets.Model {
 }
 
 func (s *session) Traits() targets.Traits {
-	return targets.Traits{Profile: s.profile.Name, Saves: s.saveOperation() != "" || s.profile.NETCONF.SavesCommits}
+	return targets.Traits{Profile: s.profile.Name, Saves: s.saveOperation() != "" || s.profile.NETCONF.SavesCommits, NamesUsers: true}
 }
 
 func (s *session) saveOperation() rpc.RawMethod {

@@ -88,7 +88,7 @@ func TestTheLifeOfADevice(t *testing.T) {
 	eachVendor(t, func(t *testing.T, vendor sim.Vendor) {
 		d, e := simulate(t, yangtest.Probe(t), vendor)
 		s := dial(t, e, yangtest.Probe(t))
-		if got := s.Traits(); got != (targets.Traits{Profile: vendor.String(), Saves: true}) {
+		if got := s.Traits(); got != (targets.Traits{Profile: vendor.String(), Saves: true, NamesUsers: true}) {
 			t.Errorf("the traits are %+v", got)
 		}
 		stream, noStream := s.Watch(t.Context())

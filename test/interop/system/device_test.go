@@ -23,11 +23,13 @@ import (
 )
 
 const (
-	// A device has 10,000 leaves, and in a fleet 2,000 of them are managed.
+	// A device has 10,000 leaves, and 2,000 of them are managed.
 	interfaces, managed = 200, 40
 )
 
 var intendedMTU, driftMTU = strconv.Itoa(workload.MTU), strconv.Itoa(workload.DriftMTU)
+
+var managedPart = item("/", string(workload.JSON(managed)))
 
 type device struct {
 	*sim.Device
@@ -72,7 +74,7 @@ func (s *site) newTarget(name string, interfaces int) *device {
 func (s *site) newFleet(n int) (fleet []*device) {
 	for i := range n {
 		d := s.newTarget(fmt.Sprint("leaf", i), interfaces)
-		s.configure(d.name, d, true, "/", workload.JSON(managed))
+		s.configure(d.name, d, true, managedPart)
 		fleet = append(fleet, d)
 	}
 	return fleet

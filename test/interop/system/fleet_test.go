@@ -145,7 +145,7 @@ func BenchmarkConfigs(b *testing.B) {
 		d := s.newTarget("leaf", most)
 		for port := range n {
 			at := fmt.Sprintf("/interfaces/interface[name=eth%d]/config", port)
-			s.configure(fmt.Sprint("eth", port), d, true, at, fmt.Appendf(nil, `{"mtu": %s, "description": "managed"}`, intendedMTU))
+			s.configure(fmt.Sprint("eth", port), d, true, item(at, `{"description": "managed", "mtu": `+intendedMTU+`}`))
 		}
 		o := s.startOperator()
 		apply := o.phase("apply", 1, func() {})

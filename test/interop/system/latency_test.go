@@ -11,38 +11,47 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
-	"github.com/plumb-net/plumb/test/workload"
 )
 
-// BenchmarkRevert times drift until its revert reaches the device, with plumb and
-// a bare client taking turns. All 10,000 leaves are managed.
+// BenchmarkRevert times drift until its revert reaches the device, with plumb and a bare client taking turns.
 func BenchmarkRevert(b *testing.B) {
-	// More reverts of one leaf would count as flapping.
-	const rounds = 4
+	const ports = interfaces - managed
 	s := newSite(b)
 	d, twin := s.newTarget("leaf", interfaces), s.newDevice(interfaces)
-	s.configure(d.name, d, true, "/", workload.JSON(interfaces))
+	items := []v1alpha1.ConfigItem{managedPart}
+	for port := range ports {
+		items = append(items, item(mtu(managed+port), intendedMTU))
+	}
+	s.configure(d.name, d, true, items...)
 	s.startBare(twin)
 	o := s.startOperator()
 	o.settle(1)
 
 	once := func(d *device, port int) time.Duration {
-		time.Sleep(20 * time.Millisecond)
+		// At this pace, a port's turn comes when its last revert is over a minute old.
+		time.Sleep(200 * time.Millisecond)
 		start := time.Now()
 		s.drift(port, d)
 		return s.reverted(port, d).Sub(start)
 	}
-	var plumb, bare []time.Duration
-	c := o.phase("revert", 1, func() {
-		for i := range rounds * interfaces {
-			plumb, bare = append(plumb, once(d, i%interfaces)), append(bare, once(twin, 0))
-		}
-	})
-	for _, p := range []int{50, 99} {
-		show(fmt.Sprintf("drift to reverted, p%d", p), percentile(plumb, p), fmt.Sprintf("ms; bare client %.2f ms", percentile(bare, p)))
+	compare := func(what string, plumb, bare []time.Duration, p int) {
+		show(fmt.Sprintf("%s, p%d", what, p), percentile(plumb, p), fmt.Sprintf("ms; bare client %.2f ms", percentile(bare, p)))
 		judge("  against the bare client", percentile(plumb, p)/percentile(bare, p), "x", 3)
 	}
-	c.show(fmt.Sprint(len(plumb), " reverts"))
+	var first, again, bare []time.Duration
+	c := o.phase("revert", 1, func() {
+		for i := range 2 * ports {
+			first, bare = append(first, once(d, managed+i%ports)), append(bare, once(twin, 0))
+		}
+		// A notification about what plumb has just written may be an old one, so plumb reads before it reverts.
+		for i := range ports / 4 {
+			again, bare = append(again, once(d, interfaces-1-i)), append(bare, once(twin, 0))
+		}
+	})
+	compare("drift to reverted", first, bare, 50)
+	compare("drift to reverted", first, bare, 99)
+	compare("the same leaf again within a minute", again, bare, 50)
+	c.show(fmt.Sprint(len(first)+len(again), " reverts"))
 }
 
 // BenchmarkDeviation times drift until a watch shows its Deviation, and a
@@ -55,7 +64,7 @@ func BenchmarkDeviation(b *testing.B) {
 	)
 	s := newSite(b)
 	d := s.newTarget("leaf", interfaces)
-	s.configure(d.name, d, false, "/", workload.JSON(managed))
+	s.configure(d.name, d, false, managedPart)
 	other := &v1alpha1.Deviation{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "other"}, Spec: v1alpha1.DeviationSpec{TargetName: "other"},
 	}

@@ -118,18 +118,19 @@ func (s *site) patch(o client.Object, format string, args ...any) {
 	s.must(s.api.Patch(s.Context(), o, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))))
 }
 
-// configure makes a Config of one value. As kubectl apply does, it puts a copy in an annotation, where that fits.
-func (s *site) configure(name string, d *device, revertive bool, at string, value []byte) {
-	const mostAnnotations = 256 << 10
+// configure makes a Config. As kubectl apply does, it puts a copy in an annotation.
+func (s *site) configure(name string, d *device, revertive bool, items ...v1alpha1.ConfigItem) {
 	c := &v1alpha1.Config{ObjectMeta: named(name), Spec: v1alpha1.ConfigSpec{
-		TargetName: d.name, ConfigPolicy: v1alpha1.ConfigPolicy{Revertive: &revertive},
-		Config: []v1alpha1.ConfigItem{{Path: at, Value: &v1alpha1.Value{Raw: value}}},
+		TargetName: d.name, ConfigPolicy: v1alpha1.ConfigPolicy{Revertive: &revertive}, Config: items,
 	}}
 	applied, err := json.Marshal(c)
-	if s.must(err); len(applied) < mostAnnotations {
-		c.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: string(applied)}
-	}
+	s.must(err)
+	c.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: string(applied)}
 	s.create(c)
+}
+
+func item(at, json string) v1alpha1.ConfigItem {
+	return v1alpha1.ConfigItem{Path: at, Value: &v1alpha1.Value{Raw: []byte(json)}}
 }
 
 func (s *site) await(what string, pause time.Duration, done func() bool) {

@@ -28,7 +28,7 @@ func BenchmarkSoak(b *testing.B) {
 	s := newSite(b)
 	fleet := s.newFleet(devices)
 	for _, d := range fleet {
-		s.configure(d.name+"-lenient", d, false, mtu(lenientPort), []byte(intendedMTU))
+		s.configure(d.name+"-lenient", d, false, item(mtu(lenientPort), intendedMTU))
 	}
 	o := s.startOperator()
 	o.settle(devices)
