@@ -35,21 +35,19 @@ func (p *setPass) askGate(ctx context.Context) (state, error) {
 		if err != nil {
 			return state{}, err
 		}
-		var fault error
 		for key, to := range map[string]*string{"token": &gate.Token, "username": &gate.Username, "password": &gate.Password, "ca.crt": &gate.CA} {
 			value, _ := s.value(ref.Name, key)
 			*to = secretText(value)
 		}
 		if cmp.Or(gate.Token, gate.Username, gate.CA) == "" {
-			_, fault = s.value(ref.Name, "token")
-			return state{retrying, v1alpha1.ReasonGateUnavailable, fmt.Sprintf("the alert gate has no login: %v", cmp.Or[any](fault, "its token is empty"))}, nil
+			return state{retrying, v1alpha1.ReasonGateUnavailable, "the alert gate needs a Secret " + ref.Name + " with token, username or ca.crt"}, nil
 		}
 	}
 	switch a := p.notes.gate.ask(ctx, p, p.gateQuestion(), gateInterval, gateInterval, gate.Firing); {
 	case a == nil || a.err == nil && len(a.value) == 0:
 		return state{working, v1alpha1.ReasonRollingOut, "asking Prometheus for alerts"}, nil
 	case a.err != nil:
-		return state{retrying, v1alpha1.ReasonGateUnavailable, fmt.Sprintf("no Target starts until Prometheus at %s can be asked: %v", withoutQuery(gate.URL), a.err)}, nil
+		return state{retrying, v1alpha1.ReasonGateUnavailable, fmt.Sprintf("no Target starts until Prometheus at %s can be asked: %v", withoutQuery(gate.URL), a.err)}, nil //nolint:nilerr // It is reported.
 	default:
 		return state{retrying, v1alpha1.ReasonAlertFiring, "no Target starts while this fires: " + some(a.value)}, nil
 	}

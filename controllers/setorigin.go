@@ -113,7 +113,7 @@ func (p *setPass) beside(m *member) []string {
 	}
 	slices.Sort(generated)
 	slices.Sort(others)
-	all := append(generated, others...)
+	all := slices.Concat(generated, others)
 	return all[:min(len(all), mostBeside)]
 }
 

@@ -5,41 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/blang/semver/v4"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/fleet/graph"
-	"github.com/plumb-net/plumb/internal/fleet/release"
 	"github.com/plumb-net/plumb/internal/manifest"
 )
-
-const (
-	graphInterval = time.Minute
-	releaseRetry  = 10 * time.Second
-)
-
-type releaseNotes struct {
-	fetch errand[*graph.Graph]
-	pulls map[graph.Release]*errand[[]byte]
-
-	// The rest is for the last good graph, and one content of the set's own.
-	graph  *graph.Graph
-	own    string
-	routes map[routeKey]route
-	names  map[graph.Release]string
-}
-
-// A graphMark tells a replayed graph from a new one.
-type graphMark struct {
-	Source string    `json:"source"`
-	Issued time.Time `json:"issued"`
-}
 
 type routeKey struct {
 	from, to string
@@ -49,59 +23,6 @@ type routeKey struct {
 type route struct {
 	graph.Route
 	err error
-}
-
-// fetchGraph has a current graph in the notes, or else makes the pass blind.
-// An old one will not do: an edge may have been blocked since.
-func (p *setPass) fetchGraph(ctx context.Context) error {
-	spec, n := p.set.Spec.Release, &p.notes.releases
-	source := graph.Source{URL: string(spec.GraphURL), Channel: spec.Channel}
-	if ref := spec.PublicKeyRef; ref != nil {
-		key, err := p.releaseSecret(ctx, ref.Name, ref.Key)
-		if source.PublicKey = key; key == nil {
-			return err
-		}
-	}
-	id := digestOf(source.URL, source.Channel)
-	if p.ledger.Graph.Source == id {
-		source.NotBefore = p.ledger.Graph.Issued
-	}
-	question := digestOf(id, source.PublicKey, p.set.Annotations[v1alpha1.AnnotationReconcile])
-	a := n.fetch.ask(ctx, p, question, graphInterval, releaseRetry, func(ctx context.Context) (*graph.Graph, error) { return graph.Fetch(ctx, source) })
-	switch {
-	case a == nil:
-		p.blind = new(progressing("fetching the update graph"))
-	case a.err != nil:
-		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, a.err.Error()}
-	case a.value.Signed && !p.now.Before(a.value.Expires):
-		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, "the update graph has expired"}
-	case a.value != n.graph || p.content != n.own:
-		maps.DeleteFunc(n.pulls, func(r graph.Release, _ *errand[[]byte]) bool {
-			listed, _ := a.value.Install(r.Version)
-			return listed != r
-		})
-		n.graph, n.own, n.routes, n.names = a.value, p.content, map[routeKey]route{}, map[graph.Release]string{}
-	}
-	// Even a graph that says nothing new is noted: one that was issued before
-	// it, and never seen, may offer what has been withdrawn since.
-	if p.blind == nil && a.value.Signed {
-		p.ledger.Graph = graphMark{id, a.value.Issued}
-	}
-	return nil
-}
-
-// releaseSecret returns a value that is not nil, or else makes the pass blind.
-func (p *setPass) releaseSecret(ctx context.Context, name, key string) ([]byte, error) {
-	s, err := p.secret(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	value, fault := s.value(name, key)
-	if fault != nil {
-		p.blind = new(secretState(fault))
-		return nil, nil //nolint:nilerr // It is reported.
-	}
-	return append([]byte{}, value...), nil
 }
 
 // route returns the way on from a version. From none, that is one hop.
@@ -144,7 +65,7 @@ func (p *setPass) chooseNext(ctx context.Context, m *member) error {
 		way, risky := p.route(m.version(), p.forced(m.name)), p.route(m.version(), true)
 		if risky.err != nil {
 			m.fault = risky.err.Error()
-			return nil
+			return nil //nolint:nilerr // It is reported.
 		}
 		if way.end() != risky.end() {
 			for _, risk := range risky.Risks {
@@ -242,42 +163,6 @@ func (p *setPass) contentOffChannel(ctx context.Context, m *member) ([]string, e
 	c := manifest.SetContent(p.set)
 	c.Template.Spec.Config, c.Features, c.Editions, c.Version = old.Template.Spec.Config, old.Features, old.Editions, old.Version
 	return []string{p.nameContent(c)}, err
-}
-
-// releaseContent returns the name of the set's content with a release in it, or "" and makes the pass blind.
-func (p *setPass) releaseContent(ctx context.Context, r graph.Release) (string, error) {
-	n := &p.notes.releases
-	if _, ok := p.notes.contents[n.names[r]]; ok {
-		return n.names[r], nil
-	}
-	// The operator's own logins are not for whoever can write a ConfigSet.
-	login := []byte(`{"auths":{}}`)
-	if ref := p.set.Spec.Release.PullSecretRef; ref != nil {
-		var err error
-		if login, err = p.releaseSecret(ctx, ref.Name, corev1.DockerConfigJsonKey); login == nil {
-			return "", err
-		}
-	}
-	if n.pulls == nil {
-		n.pulls = map[graph.Release]*errand[[]byte]{}
-	}
-	n.pulls[r] = cmp.Or(n.pulls[r], &errand[[]byte]{})
-	question := digestOf(login, p.set.Annotations[v1alpha1.AnnotationReconcile])
-	a := n.pulls[r].ask(ctx, p, question, 0, releaseRetry, func(ctx context.Context) ([]byte, error) { return release.Pull(ctx, r, login) })
-	if a == nil {
-		p.blind = cmp.Or(p.blind, new(progressing("fetching release "+r.Version)))
-		return "", nil
-	}
-	content, err := manifest.Content{}, a.err
-	if err == nil {
-		content, err = manifest.SetContent(p.set).WithRelease(r.Version, a.value)
-	}
-	if err != nil {
-		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, err.Error()}
-		return "", nil //nolint:nilerr // It is reported.
-	}
-	n.names[r] = p.nameContent(content)
-	return n.names[r], nil
 }
 
 // shortOfVersion returns why a member that has nothing left to do lacks the version that the set names, or "".

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
@@ -192,7 +193,7 @@ func (p *setPass) tidy(ctx context.Context, plan rollout.Plan) error {
 func (p *setPass) repair(ctx context.Context, m *member) error {
 	o := p.notes.origins[m.name]
 	if o.err != nil || o.sound == specVersion(m.config) {
-		return nil
+		return nil //nolint:nilerr // That is the member's fault, and is reported.
 	}
 	c, _, err := p.build(ctx, m.name, o.recipe)
 	if err != nil && !errors.Is(err, errNoRevision) {
@@ -202,7 +203,7 @@ func (p *setPass) repair(ctx context.Context, m *member) error {
 		// Whoever spares the device a deletion is not to be overruled.
 		c.Spec.DeletionPolicy = m.config.Spec.DeletionPolicy
 		if !sameJSON(c.Spec, m.config.Spec) {
-			p.event(m.config, "Warning", "Restored", "Generate", "this Config is generated, and an edit of it was undone; change ConfigSet "+p.key.Name)
+			p.event(m.config, corev1.EventTypeWarning, "Restored", "Generate", "this Config is generated, and an edit of it was undone; change ConfigSet "+p.key.Name)
 			return p.write(ctx, m, o.origin)
 		}
 	}

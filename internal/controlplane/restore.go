@@ -90,7 +90,7 @@ func (a *archiveReader) load(ctx context.Context, root string) (Summary, error) 
 	if err != nil {
 		return Summary{}, err
 	}
-	defer dir.close() //nolint:errcheck // Nothing is written to the lock.
+	defer dir.close()
 	db, err := startEtcd(ctx, dir.etcdPath())
 	if err != nil {
 		return Summary{}, err

@@ -84,11 +84,12 @@ func (d *document) add(n *yaml.Node, i int, name string, v *value) {
 		return
 	}
 	next := d.element(n, max(i-1, 0))
-	if !isFlow(n) || d.standsAlone(next) {
+	switch {
+	case !isFlow(n) || d.standsAlone(next):
 		d.addLines(n, next, i == 0, lines)
-	} else if i == 0 {
+	case i == 0:
 		d.splice(next.start, next.start, lines[0]+", ")
-	} else {
+	default:
 		d.splice(next.end, next.end, ", "+lines[0])
 	}
 }

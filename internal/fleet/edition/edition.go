@@ -23,7 +23,7 @@ type Catalog struct {
 type Feature struct {
 	Name string
 
-	// Deprecated, if set, is the warning that its use gives.
+	// This is the warning, if any, that its use gives.
 	Deprecated string
 }
 

@@ -159,7 +159,7 @@ func (p *planner) rollBack() Wait {
 			t.Work = Changing
 		}
 	}
-	if left := append(due, only(p.all, func(t *Target) bool { return t.Work == Changing })...); len(left) > 0 {
+	if left := slices.Concat(due, only(p.all, isChanging)); len(left) > 0 {
 		return waitFor(RollingBack, left)
 	}
 	return Wait{For: RolledBack, Targets: p.Halt.Failed}

@@ -142,8 +142,8 @@ func (s *site) launch(shard string, flags ...string) *replica {
 }
 
 // start returns a replica that is ready.
-func (s *site) start(shard string, flags ...string) *replica {
-	r := s.launch(shard, flags...)
+func (s *site) start(shard string) *replica {
+	r := s.launch(shard)
 	s.awaitReady(r)
 	return r
 }
