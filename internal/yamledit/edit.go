@@ -20,10 +20,25 @@ func (d *document) replace(parent *yaml.Node, i int, v *value) {
 	case old.Kind == yaml.ScalarNode:
 		s.quotes = old.Style
 	case !isFlow(old) && parent.Kind == yaml.MappingNode:
-		d.splice(d.afterKey(parent, i), end, " "+s.inline(v))
+		d.replaceBlock(d.afterKey(parent, i), span{start, end}, s.inline(v))
 		return
+	case isFlow(old) && len(old.Content) > 0:
+		// A comment before the first element stays, if the brackets do.
+		if first, text := d.offset(old.Content[0]), s.inline(v); text[0] == d.at(start) && strings.Contains(d.text[start:first], "#") {
+			d.splice(first, end, text[1:])
+			return
+		}
 	}
 	d.splice(start, end, s.inline(v))
+}
+
+// properties matches the anchors and tags at the start of a line.
+var properties = regexp.MustCompile(`(^|[\r\n])(?:[ \t]*[&!]\S*)+`)
+
+// replaceBlock puts text after a key's colon, in place of the map or list below it. The comments between the two stay.
+func (d *document) replaceBlock(colon int, old span, text string) {
+	between := d.text[colon:max(colon, d.previousEnd(d.lineStart(old.start)))]
+	d.splice(colon, d.lineEnd(old.end), " "+text+properties.ReplaceAllString(between, "$1"))
 }
 
 var blockHeader = regexp.MustCompile(`^[|>][-+0-9]*`)
