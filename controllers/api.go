@@ -14,6 +14,9 @@ import (
 // serveAPI starts the gRPC API. It must come before the first pass, which publishes its address.
 func (r *targetReconciler) serveAPI(cfg *rest.Config, o Options) (err error) {
 	r.api, err = live.Start(o.API, cfg, live.Sources{Devices: r.data, Journal: &r.audit.journal, Log: o.Log, Objects: r.live, Revertive: o.Revertive})
+	if err == nil {
+		o.own.name.Store(serverName(r.api.Address, r.api.Key))
+	}
 	return err
 }
 

@@ -78,7 +78,7 @@ func newLock(cfg *rest.Config, o Options, identity string) (*lease.Lock, error) 
 	}
 	return lease.NewLock(&resourcelock.LeaseLock{
 		LeaseMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name},
-		Client:    leases, LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
+		Client:    signingLeases{leases.Leases(key.Namespace), o.own}, LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
 	}, d), nil
 }
 

@@ -58,6 +58,7 @@ type Options struct {
 
 	lock  *lease.Lock // of the current term; nil if there is no election
 	ready *readiness
+	own   *ownServer
 }
 
 // +kubebuilder:rbac:groups=plumb.dev,resources=configs;targets,verbs=get;list;watch;patch

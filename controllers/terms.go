@@ -25,6 +25,9 @@ func Run(ctx context.Context, cfg *rest.Config, o Options) error {
 
 func runTerms(ctx context.Context, cfg *rest.Config, o Options) (err error) {
 	o.ready = &readiness{}
+	if o.own == nil {
+		o.own = &ownServer{}
+	}
 	if o.HealthAddress != "" {
 		stop, err := serveProbes(o)
 		if err != nil {

@@ -34,11 +34,15 @@ func (f *serveFlags) operate(ctx context.Context, api *rest.Config) error {
 // runWithDashboard runs both until either ends. The dashboard takes no part in
 // the election, so a standby serves it too.
 func runWithDashboard(ctx context.Context, api *rest.Config, pages *dashboard.Server, o controllers.Options) error {
+	vouch, err := o.Voucher(api)
+	if err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(ctx)
 	var both errgroup.Group
 	both.Go(func() error {
 		defer stop()
-		return pages.Serve(ctx, api)
+		return pages.Serve(ctx, api, vouch)
 	})
 	both.Go(func() error {
 		defer stop()

@@ -115,8 +115,9 @@ func (v *visit) hold() error {
 	return v.done("hold", "The hold is stored. It is in force once "+v.name+" shows as held.", "until", until)
 }
 
-func holdMark(t *v1alpha1.Target) string {
-	return rowID(string(t.UID), t.Annotations[v1alpha1.AnnotationHoldUntil])
+// holdMark changes with a hold, and with what its end would revert.
+func holdMark(t *v1alpha1.Target, found drift) string {
+	return rowID(append([]string{string(t.UID), t.Annotations[v1alpha1.AnnotationHoldUntil]}, found.records...)...)
 }
 
 func (v *visit) askEndHold() error {
@@ -133,7 +134,7 @@ func (v *visit) askEndHold() error {
 	}
 	shown := min(len(found.Entries), pageSize)
 	return v.confirm(confirmPage{
-		Question: "End the hold on " + v.name + "?", Verb: "End the hold", Seen: holdMark(t),
+		Question: "End the hold on " + v.name + "?", Verb: "End the hold", Seen: holdMark(t, found),
 		Consequence: "plumb will revert every deviation that is accepted only because of the hold. To keep one, put it in its Config first.",
 		Entries:     found.Entries[:shown], More: len(found.Entries) - shown + found.Omitted,
 	})
@@ -144,8 +145,12 @@ func (v *visit) endHold() error {
 	if err != nil {
 		return err
 	}
-	if v.r.PostFormValue("seen") != holdMark(t) {
-		return refuse(http.StatusConflict, "The hold on %s changed meanwhile, so it was not ended; look at it again.", v.name)
+	found, err := v.drift()
+	if err != nil {
+		return err
+	}
+	if v.r.PostFormValue("seen") != holdMark(t, found) {
+		return refuse(http.StatusConflict, "The hold on %s or its deviations changed meanwhile, so it was not ended; look at it again.", v.name)
 	}
 	if err := request.EndHold(v.ctx, v.session.objects("targets", v.namespace), t); err != nil {
 		return err

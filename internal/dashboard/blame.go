@@ -34,7 +34,7 @@ func (v *visit) blame() (err error) {
 	ctx, cancel := context.WithTimeout(v.ctx, callTimeout)
 	defer cancel()
 	var answer *api.BlameResponse
-	server := serverOf(p.Head.Target)
+	server := v.serverOf(p.Head.Target)
 	p.Trouble, err = server.trouble(server.call(v.session.token, func(c *api.Client) (err error) {
 		answer, err = c.Blame(ctx, ask)
 		return err

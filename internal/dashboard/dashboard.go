@@ -53,6 +53,7 @@ type Server struct {
 	log      *slog.Logger
 
 	api         *rest.Config // without credentials
+	vouch       Voucher
 	sessions    sessions
 	mirrors     mirrors
 	invitations sync.Map // tokens, by the digest of a link's key
@@ -90,8 +91,8 @@ func (s *Server) URL() string {
 func (s *Server) Close() { s.listener.Close() }
 
 // Serve serves until the context ends. Of api it keeps the address and whom to trust, and no credentials.
-func (s *Server) Serve(ctx context.Context, api *rest.Config) error {
-	s.api = rest.AnonymousClientConfig(api)
+func (s *Server) Serve(ctx context.Context, api *rest.Config, vouch Voucher) error {
+	s.vouch, s.api = vouch, rest.AnonymousClientConfig(api)
 	s.api.QPS, s.api.Timeout, s.api.WarningHandler = -1, 0, rest.NoWarnings{}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -14,16 +15,29 @@ import (
 // callTimeout is shorter than a request's, so that a page can tell which data server is away.
 const callTimeout = 10 * time.Second
 
+// A Voucher returns an error unless the data server in a Target's status may be given a viewer's token.
+// The status alone is no ground for that: whoever can write it chooses both the address and the key.
+// Its answer depends only on those two and the Target's shard.
+type Voucher func(context.Context, *v1alpha1.Target) error
+
 // A dataServer is where a Target is served, and the key by which that is known.
 type dataServer struct {
 	address, key string
+	distrust     error // why it must not be called
 }
 
-func serverOf(t *v1alpha1.Target) dataServer {
-	return dataServer{t.Status.DataServer, t.Status.DataServerKey}
+func (v *visit) serverOf(t *v1alpha1.Target) dataServer {
+	d := dataServer{address: t.Status.DataServer, key: t.Status.DataServerKey}
+	if d.address != "" {
+		d.distrust = v.server.vouch(v.ctx, t)
+	}
+	return d
 }
 
 func (d dataServer) call(token string, ask func(*api.Client) error) error {
+	if d.distrust != nil {
+		return d.distrust
+	}
 	c, err := api.Dial(d.address, d.key, token)
 	if err != nil {
 		return err

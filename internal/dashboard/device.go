@@ -134,6 +134,9 @@ type drift struct {
 
 	Unmanaged      []string // the first paths
 	UnmanagedCount int
+
+	// records tell, for each Deviation, all that plumb has recorded in it: secrets and omitted entries too. They are sorted.
+	records []string
 }
 
 func (v *visit) drift() (drift, error) {
@@ -156,7 +159,9 @@ func (v *visit) drift() (drift, error) {
 		}
 		found.Entries = append(found.Entries, entriesOf(&d)...)
 		found.Omitted += int(d.Status.Omitted)
+		found.records = append(found.records, string(d.UID)+" "+d.Annotations[v1alpha1.AnnotationRecorded])
 	}
+	slices.Sort(found.records)
 	slices.SortFunc(found.Entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Config, b.Config)) })
 	return found, nil
 }

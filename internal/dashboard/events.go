@@ -52,7 +52,7 @@ func (v *visit) events() error {
 		if t := m.targets.get(about); t != nil && len(watching) == 0 {
 			watching <- struct{}{}
 			go func() {
-				v.watchDevice(serverOf(t), about, wake)
+				v.watchDevice(v.serverOf(t), about, wake)
 				<-watching
 			}()
 		}

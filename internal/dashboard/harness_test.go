@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -14,6 +15,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"google.golang.org/grpc"
@@ -21,8 +23,10 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/tap"
 	"k8s.io/client-go/rest"
 
+	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver/api"
 )
 
@@ -37,6 +41,7 @@ type world struct {
 	client *http.Client
 	expire chan struct{} // once closed, a watch that has a time limit ends
 	served string        // the part of a Target's status that names the data server
+	calls  atomic.Int32  // to the data server
 
 	mu      sync.Mutex
 	objects map[string][]string // JSON, by resource
@@ -45,6 +50,15 @@ type world struct {
 	denied  bool // its rights
 	leaves  []*api.Leaf
 	records []*api.Record
+}
+
+const foreignShard = "foreign"
+
+func vouch(_ context.Context, t *v1alpha1.Target) error {
+	if t.Labels[v1alpha1.LabelShard] == foreignShard {
+		return errors.New("it is a stranger")
+	}
+	return nil
 }
 
 func must(t testing.TB, err error) {
@@ -64,7 +78,10 @@ func newWorld(t testing.TB, o Options) *world {
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	data := grpc.NewServer(grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: cluster.TLS.Certificates})))
+	data := grpc.NewServer(grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
+		w.calls.Add(1)
+		return ctx, nil
+	}), grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: cluster.TLS.Certificates})))
 	api.RegisterDataServerServer(data, w)
 	go func() { _ = data.Serve(listener) }()
 	t.Cleanup(data.Stop)
@@ -76,7 +93,7 @@ func newWorld(t testing.TB, o Options) *world {
 	ended := make(chan error)
 	go func() {
 		// The operator's own token would get everything, if the dashboard ever used it.
-		ended <- w.server.Serve(t.Context(), &rest.Config{Host: cluster.URL, BearerToken: goodToken, TLSClientConfig: rest.TLSClientConfig{Insecure: true}})
+		ended <- w.server.Serve(t.Context(), &rest.Config{Host: cluster.URL, BearerToken: goodToken, TLSClientConfig: rest.TLSClientConfig{Insecure: true}}, vouch)
 	}()
 	t.Cleanup(func() { must(t, <-ended) })
 	jar, err := cookiejar.New(nil)

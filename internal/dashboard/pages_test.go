@@ -147,6 +147,11 @@ func TestAHoldIsNeverCutShortUnseen(t *testing.T) {
 	form := w.look(leaf1 + "/end-hold")
 	heldFor(3 * time.Hour)
 	w.ask(http.StatusConflict, "POST "+leaf1+"/end-hold", form)
+	for _, recorded := range []string{"a new Deviation", "another secret"} {
+		form = w.look(leaf1 + "/end-hold")
+		w.deviate(recorded, `"/password": {"reason": "Changed", "sensitive": true}`, "")
+		w.ask(http.StatusConflict, "POST "+leaf1+"/end-hold", form)
+	}
 	if writes := w.written(); writes != "" {
 		t.Errorf("wrote %s", writes)
 	}
@@ -171,6 +176,18 @@ func TestTheTimelineSaysWhichDataServerIsMissing(t *testing.T) {
 	w.shows("/timeline", "Some records are missing", "Friday 2 January", "Rejected", "Thursday 1 January", "Drift accepted", "Applied")
 	w.shows(leaf1+"/timeline?kind=revert", "Rejected", "!Applied", "!missing")
 	w.shows("/targets/net/leaf2/blame", "does not answer")
+}
+
+func TestNoTokenGoesToADataServerThatNobodyVouchesFor(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.addTarget("leaf1", `, "labels": {"plumb.dev/shard": "`+foreignShard+`"}`, "True", "Connected")
+	w.signIn()
+	for _, page := range []string{"/timeline", leaf1 + "/timeline", leaf1 + "/blame"} {
+		w.shows(page, "a stranger")
+	}
+	if n := w.calls.Load(); n > 0 {
+		t.Errorf("it has had %d calls", n)
+	}
 }
 
 func TestRolloutsThatNeedSomeoneComeFirst(t *testing.T) {

@@ -89,8 +89,13 @@ func (v *visit) fleetTimeline() error {
 // gather asks each data server of some Targets, all at once, and merges the answers.
 func (v *visit) gather(p *timelinePage, targets []*v1alpha1.Target) error {
 	served := map[dataServer][]string{}
+	known := map[[3]string]dataServer{}
 	for _, t := range targets {
-		if s := serverOf(t); s.address != "" && !slices.Contains(served[s], t.Namespace) {
+		claim := [3]string{t.Status.DataServer, t.Status.DataServerKey, t.Labels[v1alpha1.LabelShard]}
+		if _, asked := known[claim]; !asked {
+			known[claim] = v.serverOf(t)
+		}
+		if s := known[claim]; s.address != "" && !slices.Contains(served[s], t.Namespace) {
 			served[s] = append(served[s], t.Namespace)
 		}
 	}
