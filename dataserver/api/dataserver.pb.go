@@ -260,7 +260,9 @@ type PlanRequest struct {
 	// The manifests to apply.
 	Files []*File `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
 	// Their earlier version. What these have and the files lack is deleted.
-	Base          []*File `protobuf:"bytes,4,rep,name=base,proto3" json:"base,omitempty"`
+	Base []*File `protobuf:"bytes,4,rep,name=base,proto3" json:"base,omitempty"`
+	// Plan as if no Target and no Config were suspended.
+	Resumed       bool `protobuf:"varint,5,opt,name=resumed,proto3" json:"resumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -321,6 +323,13 @@ func (x *PlanRequest) GetBase() []*File {
 		return x.Base
 	}
 	return nil
+}
+
+func (x *PlanRequest) GetResumed() bool {
+	if x != nil {
+		return x.Resumed
+	}
+	return false
 }
 
 // A File holds manifests, as YAML or JSON.
@@ -1706,12 +1715,13 @@ const file_dataserver_api_dataserver_proto_rawDesc = "" +
 	"\apending\x18\b \x01(\tR\apending\x120\n" +
 	"\x05since\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x124\n" +
 	"\aexpires\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\"\xc4\x01\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\"\xde\x01\n" +
 	"\vPlanRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12+\n" +
 	"\x11default_namespace\x18\x02 \x01(\tR\x10defaultNamespace\x125\n" +
 	"\x05files\x18\x03 \x03(\v2\x1f.plumb.dataserver.v1alpha1.FileR\x05files\x123\n" +
-	"\x04base\x18\x04 \x03(\v2\x1f.plumb.dataserver.v1alpha1.FileR\x04base\"4\n" +
+	"\x04base\x18\x04 \x03(\v2\x1f.plumb.dataserver.v1alpha1.FileR\x04base\x12\x18\n" +
+	"\aresumed\x18\x05 \x01(\bR\aresumed\"4\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\fR\acontent\"\xbd\x02\n" +

@@ -95,7 +95,7 @@ func (o *adoptOptions) run(cmd *cobra.Command, args []string) error {
 	if len(full) > maxAdopted {
 		return fmt.Errorf("the Config would have %d KiB, and the limit is %d; adopt it in parts, by path", len(full)>>10, maxAdopted>>10)
 	}
-	if err := l.addsNoWrite(ctx, server, empty, full); errors.Is(err, errWouldWrite) {
+	if err := l.addsNoWrite(ctx, server, target, empty, full); errors.Is(err, errWouldWrite) {
 		return errors.Join(err, errors.New("settle the deviations there first, or adopt other paths"))
 	} else if err != nil {
 		return err

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
@@ -56,25 +58,41 @@ func printConfig(w io.Writer, config []byte, comments []string) error {
 
 var errWouldWrite = errors.New("applying the result would write to the device")
 
-// addsNoWrite plans two versions of a Config, and fails if the second would write what the first would not.
-func (l *liveSession) addsNoWrite(ctx context.Context, server *api.Client, before, after []byte) error {
-	type write struct{ path, op, to string }
-	var errs []error
-	anyway := map[write]bool{}
+// addsNoWrite plans two versions of a Target's Config, and fails if the second would write
+// what the first would not. A suspension only puts a write off, so it does not count.
+func (l *liveSession) addsNoWrite(ctx context.Context, server *api.Client, target string, before, after []byte) error {
+	var plans [2]*api.PlanResponse
 	for i, config := range [][]byte{before, after} {
-		plan, err := server.Plan(ctx, &api.PlanRequest{Namespace: l.namespace, Files: []*api.File{{Name: "config.json", Content: config}}})
+		var err error
+		plans[i], err = server.Plan(ctx, &api.PlanRequest{Namespace: l.namespace, Resumed: true, Files: []*api.File{{Name: "config.json", Content: config}}})
 		if err != nil {
 			return l.explain(err)
 		}
-		for _, c := range plan.Changes {
-			if w := (write{c.Path, c.Op, c.To}); i == 0 {
-				anyway[w] = true
-			} else if !anyway[w] && len(errs) < mostNear {
-				errs = append(errs, fmt.Errorf("%w: %s %s", errWouldWrite, c.Op, offline.Printable(c.Path)))
-			}
+	}
+	return newWrites(target, plans[0], plans[1])
+}
+
+// newWrites returns an error unless after is a whole plan for the Target, with no write that before lacks.
+func newWrites(target string, before, after *api.PlanResponse) error {
+	if len(after.Errors) > 0 {
+		return printable(fmt.Errorf("the result could not be applied: %s: %s", after.Errors[0].Path, after.Errors[0].Message))
+	}
+	if !slices.Contains(after.Targets, target) {
+		why := "the data server has made no plan for Target " + target
+		for _, u := range after.Unplanned {
+			why = cmp.Or(u.Message, why)
 		}
-		if i > 0 && len(plan.Errors) > 0 {
-			return printable(fmt.Errorf("the result could not be applied: %s: %s", plan.Errors[0].Path, plan.Errors[0].Message))
+		return printable(fmt.Errorf("cannot tell whether applying the result would write to the device: %s", why))
+	}
+	type write struct{ path, op, to string }
+	anyway := map[write]bool{}
+	for _, c := range before.Changes {
+		anyway[write{c.Path, c.Op, c.To}] = true
+	}
+	var errs []error
+	for _, c := range after.Changes {
+		if !anyway[write{c.Path, c.Op, c.To}] && len(errs) < mostNear {
+			errs = append(errs, fmt.Errorf("%w: %s %s", errWouldWrite, c.Op, offline.Printable(c.Path)))
 		}
 	}
 	return errors.Join(errs...)

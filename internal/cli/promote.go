@@ -124,7 +124,7 @@ func (p *promotion) promote(ctx context.Context, before []byte, items any, overr
 		after, err = patch.Apply(before)
 	}
 	if err == nil {
-		err = p.addsNoWrite(ctx, p.server, before, after)
+		err = p.addsNoWrite(ctx, p.server, p.config.Spec.TargetName, before, after)
 	}
 	if errors.Is(err, errWouldWrite) {
 		err = errors.Join(err, errors.New("the usual causes: onRemove: Restore puts back what was there before the Config; "+

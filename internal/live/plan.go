@@ -16,21 +16,15 @@ import (
 	"github.com/plumb-net/plumb/internal/offline"
 )
 
-// planTimeout bounds a plan with its wait for a turn.
-const planTimeout = 5 * time.Minute
-
 func (s *service) Plan(ctx context.Context, req *api.PlanRequest) (*api.PlanResponse, error) {
 	if err := s.authorize(ctx, req.Namespace); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, planTimeout)
-	defer cancel()
-	select {
-	case s.planning <- struct{}{}:
-		defer func() { <-s.planning }()
-	case <-ctx.Done():
-		return nil, status.FromContextError(ctx.Err()).Err()
+	release, err := s.planning.take(ctx)
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	var (
 		targets v1alpha1.TargetList
 		configs v1alpha1.ConfigList
@@ -41,7 +35,7 @@ func (s *service) Plan(ctx context.Context, req *api.PlanRequest) (*api.PlanResp
 	}
 	reply, err := offline.PlanOnCluster(ctx, req, offline.Cluster{
 		Targets: targets.Items, Configs: configs.Items, Revertive: s.Revertive,
-		Facts: func(target string) (deviation.Facts, error) {
+		Facts: func(target string) (offline.Latest, error) {
 			return s.facts(dataserver.ID{Namespace: req.Namespace, Name: target})
 		},
 	})
@@ -55,16 +49,23 @@ func (s *service) Plan(ctx context.Context, req *api.PlanRequest) (*api.PlanResp
 	}
 }
 
-func (s *service) facts(id dataserver.ID) (deviation.Facts, error) {
+func (s *service) facts(id dataserver.ID) (offline.Latest, error) {
 	r := s.Devices.Report(id)
 	if r == nil {
-		return deviation.Facts{}, offline.ErrNotServed
+		return offline.Latest{}, offline.ErrNotServed
 	}
 	if err := unread(id.Name, r); err != nil {
-		return deviation.Facts{}, err
+		return offline.Latest{}, err
 	}
-	return deviation.Facts{
+	latest := offline.Latest{Facts: deviation.Facts{
 		Now: time.Now(), Root: r.Input.Link.Schema.Root(), Running: r.Running, Unknown: r.Unknown, Returned: r.Plan.Lost,
 		Ledger: r.Ledger, Skip: r.Input.Skip, Target: r.Input.Target, Configs: r.Input.Configs,
-	}, nil
+	}}
+	recorder := deviation.Recorder{Key: r.Key, Settled: r.Plan.Settled, Now: latest.Now, HoldUntil: latest.Target.HoldUntil}
+	for _, c := range latest.Configs {
+		if c.Deviation != nil && !c.Deleting && !c.Gone && recorder.Record(c.Deviation, deviation.Outcome{Name: c.Name}, 0).Open > 0 {
+			latest.Overruled = append(latest.Overruled, c.Name)
+		}
+	}
+	return latest, nil
 }

@@ -28,6 +28,11 @@ func (s *service) Promote(ctx context.Context, req *api.PromoteRequest) (*api.Pr
 	if len(req.Items) > maxItems {
 		return nil, status.Errorf(codes.InvalidArgument, "spec.config is over the limit of %d MiB", maxItems>>20)
 	}
+	release, err := s.planning.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	facts := promote.Facts{Root: r.Input.Link.Schema.Root(), Running: r.Running}
 	switch i := slices.IndexFunc(r.Plan.Outcomes, func(out deviation.Outcome) bool { return out.Name == req.Config }); {
 	case i < 0:
@@ -46,7 +51,10 @@ func (s *service) Promote(ctx context.Context, req *api.PromoteRequest) (*api.Pr
 	if req.Override {
 		work = promote.Override
 	}
-	p, err := work(facts, []byte(req.Items), req.Paths)
+	p, err := work(ctx, facts, []byte(req.Items), req.Paths)
+	if ctx.Err() != nil {
+		return nil, status.FromContextError(ctx.Err()).Err()
+	}
 	if err != nil {
 		return nil, status.Error(codes.FailedPrecondition, valid(err.Error()))
 	}

@@ -7,26 +7,23 @@ package live
 
 import (
 	"cmp"
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/netip"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
-	"google.golang.org/grpc/status"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -43,6 +40,12 @@ const (
 
 	// maxCalls is how many calls one connection may have open.
 	maxCalls = 256
+
+	// maxConnections leaves room for the dashboards, whose every live page has one.
+	maxConnections = 1024
+
+	// unreadBytes is how much of a request may arrive before it is asked for.
+	unreadBytes = 64 << 10
 )
 
 // Options say where and to whom the API is served.
@@ -82,7 +85,8 @@ type Server struct {
 	// Address and Key are what a client needs, as a Target's status has them.
 	Address, Key string
 
-	grpc *grpc.Server
+	grpc    *grpc.Server
+	service *service
 }
 
 // A service implements the API.
@@ -91,8 +95,9 @@ type service struct {
 	Sources
 	guard guard
 
-	// planning lets one plan run at a time, which bounds the memory and processors that callers can take.
-	planning chan struct{}
+	// These bound the memory and processors that callers can take. A call is admitted, and then
+	// waits for the lane of questions or of plans. Of the latter, one at a time is planning.
+	admitted, questions, plans, planning slots
 }
 
 // Start listens, and serves in the background. The cluster is asked who may see what.
@@ -105,7 +110,10 @@ func Start(o Options, cluster *rest.Config, from Sources) (*Server, error) {
 }
 
 func start(o Options, g guard, from Sources) (*Server, error) {
-	s := &service{Sources: from, guard: g, planning: make(chan struct{}, 1)}
+	s := &service{
+		Sources: from, guard: g,
+		admitted: make(slots, mostAdmitted), questions: make(slots, laneWidth), plans: make(slots, laneWidth), planning: make(slots, 1),
+	}
 	cert, err := certificate(o)
 	if err != nil {
 		return nil, err
@@ -121,55 +129,28 @@ func start(o Options, g guard, from Sources) (*Server, error) {
 	}
 	server := grpc.NewServer(
 		grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{cert}, MinVersion: tls.VersionTLS13})),
-		grpc.UnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (reply any, err error) {
-			err = s.call(ctx, info.FullMethod, func() error {
-				reply, err = handler(ctx, request)
-				return err
-			})
-			return reply, err
-		}),
-		grpc.StreamInterceptor(func(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-			return s.call(stream.Context(), info.FullMethod, func() error { return handler(srv, stream) })
-		}),
+		// These bound what a caller can send before its token is checked.
+		grpc.MaxHeaderListSize(2*maxToken), grpc.StaticStreamWindowSize(unreadBytes), grpc.StaticConnWindowSize(maxRequest),
 		grpc.MaxRecvMsgSize(maxRequest), grpc.MaxConcurrentStreams(maxCalls), grpc.ConnectionTimeout(20*time.Second),
 		// A watcher that has vanished would otherwise keep its place for hours.
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, MaxConnectionIdle: time.Minute}),
 	)
-	api.RegisterDataServerServer(server, s)
+	registrar := guarded{server, s}
+	api.RegisterDataServerServer(registrar, s)
 	healthy := health.NewServer()
 	healthy.SetServingStatus(api.DataServer_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
-	grpc_health_v1.RegisterHealthServer(server, healthy)
-	reflection.Register(server)
+	grpc_health_v1.RegisterHealthServer(registrar, healthy)
+	reflection.Register(registrar)
 	go func() {
-		if err := server.Serve(listener); err != nil && !errors.Is(err, grpc.ErrServerStopped) {
+		if err := server.Serve(netutil.LimitListener(listener, maxConnections)); err != nil && !errors.Is(err, grpc.ErrServerStopped) {
 			s.Log.Error("the gRPC API has stopped", "cause", err)
 		}
 	}()
-	return &Server{Address: address, Key: api.Key(cert.Leaf), grpc: server}, nil
+	return &Server{Address: address, Key: api.Key(cert.Leaf), grpc: server, service: s}, nil
 }
 
 // Close ends every call.
 func (s *Server) Close() { s.grpc.Stop() }
-
-// call runs the handler of any method. Those of the API go on to check the namespace that they are asked about.
-func (s *service) call(ctx context.Context, method string, handler func() error) (err error) {
-	// A question must not take the devices' loops down with it.
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.Log.Error("a call has failed", "method", method, "stack", string(debug.Stack()))
-			err = status.Error(codes.Internal, "the data server has failed; see its log")
-		}
-	}()
-	if strings.HasPrefix(method, "/"+api.DataServer_ServiceDesc.ServiceName+"/") {
-		err = s.authenticate(ctx)
-	} else {
-		err = s.authorizeAny(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return handler()
-}
 
 // advertised returns the address for clients.
 func advertised(given string, bound *net.TCPAddr) (string, error) {

@@ -26,7 +26,16 @@ type Cluster struct {
 	Revertive bool
 
 	// Facts returns those of a Target's latest decision, or why there are none.
-	Facts func(target string) (deviation.Facts, error)
+	Facts func(target string) (Latest, error)
+}
+
+// Latest is what a device's latest decision rested on.
+type Latest struct {
+	deviation.Facts
+
+	// Overruled names the Configs whose Deviation has a rejection, an edit or
+	// an expiry that waits. A plan on blind facts cannot see those.
+	Overruled []string
 }
 
 // ErrNotServed is the error of Facts for a Target that is not this operator's.
@@ -37,6 +46,7 @@ type clusterPlan struct {
 	*session
 	Cluster
 	namespace string
+	resumed   bool // nothing counts as suspended
 	files     *objects
 	reply     *api.PlanResponse
 
@@ -48,7 +58,7 @@ type clusterPlan struct {
 func PlanOnCluster(ctx context.Context, req *api.PlanRequest, cluster Cluster) (*api.PlanResponse, error) {
 	p := &clusterPlan{
 		session: &session{report: &Report{Changes: []Change{}}}, Cluster: cluster,
-		namespace: req.Namespace, reply: &api.PlanResponse{}, applied: map[string][]*config{},
+		namespace: req.Namespace, resumed: req.Resumed, reply: &api.PlanResponse{}, applied: map[string][]*config{},
 	}
 	rand.Read(p.key[:])
 	fallback := cmp.Or(req.DefaultNamespace, req.Namespace)

@@ -36,10 +36,12 @@ func (p *clusterPlan) planDevice(d *device) {
 		return
 	}
 	p.joinTarget(d, &p.Targets[i])
-	facts, err := p.Facts(d.name)
+	latest, err := p.Facts(d.name)
 	switch {
 	case err == nil:
-		err = p.planFacts(d, deviation.Blind(facts, p.key))
+		altered := p.alters(d, &p.Targets[i])
+		err = p.planFacts(d, deviation.Blind(latest.Facts, p.key))
+		err = errors.Join(err, p.overruled(d, latest.Overruled, altered))
 	case !p.alters(d, &p.Targets[i]):
 		// One device that is away should not fail the check of every change to the others.
 		if !errors.Is(err, ErrNotServed) {
@@ -55,6 +57,21 @@ func (p *clusterPlan) planDevice(d *device) {
 	default:
 		p.reply.Unplanned = append(p.reply.Unplanned, &api.Unplanned{Target: d.name, Message: valid(err.Error())})
 	}
+}
+
+// overruled returns an error if the files may set off a write that the plan lacks.
+func (p *clusterPlan) overruled(d *device, configs []string, altered bool) error {
+	var errs []error
+	for _, name := range configs {
+		err := fmt.Errorf("Target %s: Deviation %s has rejected, edited or expired entries that wait to be written, and the plan leaves them out; its status.pending lists them", d.name, name)
+		c := d.config(name)
+		if suspended := d.Spec.Suspend || c != nil && c.Spec.Suspend; p.resumed || altered && !suspended {
+			errs = append(errs, err)
+		} else {
+			p.report.note("%v", err)
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // joinTarget gives a device its Target as it would be. A mode that was set by hand outlasts an apply.
@@ -135,6 +152,12 @@ func (p *clusterPlan) planFacts(d *device, in deviation.Facts) error {
 	}
 	d.configs = slices.SortedFunc(maps.Values(all), func(a, b *config) int { return strings.Compare(a.Name, b.Name) })
 	in.Configs = slices.SortedFunc(maps.Values(facts), func(a, b deviation.Config) int { return strings.Compare(a.Name, b.Name) })
+	if p.resumed {
+		in.Target.Suspended = false
+		for i := range in.Configs {
+			in.Configs[i].Policy.Suspended = false
+		}
+	}
 	return p.settle(d, in)
 }
 

@@ -7,6 +7,7 @@
 package promote
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
+
+// mostItems is how many a Config's spec.config may have.
+const mostItems = 10_000
 
 // Facts say how one Config stands on its device.
 type Facts struct {
@@ -39,13 +43,13 @@ type Promotion struct {
 // Promote returns the change that writes the accepted deviations at and below the
 // paths, or with none all, into items, which is a version of the Config's spec.config.
 // It promotes all of them or none, and its error covers each that stands in the way.
-func Promote(in Facts, items []byte, paths []string) (*Promotion, error) {
-	return promote(in, &spec{root: in.Root}, items, paths)
+func Promote(ctx context.Context, in Facts, items []byte, paths []string) (*Promotion, error) {
+	return promote(ctx, in, &spec{root: in.Root}, items, paths)
 }
 
 // Override is Promote for the items of another Config, which is to outrank this one.
-func Override(in Facts, items []byte, paths []string) (*Promotion, error) {
-	return promote(in, &spec{root: in.Root, overrides: true}, items, paths)
+func Override(ctx context.Context, in Facts, items []byte, paths []string) (*Promotion, error) {
+	return promote(ctx, in, &spec{root: in.Root, overrides: true}, items, paths)
 }
 
 // obstacle returns why a deviation cannot be written into items that compile to file, or "".
@@ -71,13 +75,16 @@ func agree(a, b tree.Node) bool {
 	return tree.Equal(a, b)
 }
 
-func promote(in Facts, s *spec, items []byte, paths []string) (*Promotion, error) {
+func promote(ctx context.Context, in Facts, s *spec, items []byte, paths []string) (*Promotion, error) {
 	chosen, err := choose(in, paths)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.parse(items); err != nil {
 		return nil, err
+	}
+	if n := len(s.items.children); n > mostItems {
+		return nil, fmt.Errorf("spec.config has %d items, and the limit is %d", n, mostItems)
 	}
 	file, err := s.compile()
 	if err != nil {
@@ -92,7 +99,10 @@ func promote(in Facts, s *spec, items []byte, paths []string) (*Promotion, error
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	want := s.write(in, file, chosen)
+	want := s.write(ctx, in, file, chosen)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	got, err := s.compile()
 	if err != nil {
 		return nil, fmt.Errorf("with what the device has, the Config would be invalid: %w", err)
@@ -137,11 +147,11 @@ func (all patterns) match(p path.Path) bool {
 }
 
 // write edits the items, and returns the intent that they should then have.
-// That is worked out on the tree alone, so that each checks the other.
-func (s *spec) write(in Facts, want tree.Node, chosen []deviation.Drift) tree.Node {
+// That is worked out on the tree alone, so that each checks the other. It stops short if the context ends.
+func (s *spec) write(ctx context.Context, in Facts, want tree.Node, chosen []deviation.Drift) tree.Node {
 	// What goes may be in the way of what comes, as another case of a choice.
 	for _, dr := range chosen {
-		if dr.Reason == deviation.Missing && want.Get(dr.Path).Exists() {
+		if ctx.Err() == nil && dr.Reason == deviation.Missing && want.Get(dr.Path).Exists() {
 			want = want.Delete(dr.Path)
 			s.drop(dr.Path)
 		}
@@ -150,11 +160,11 @@ func (s *spec) write(in Facts, want tree.Node, chosen []deviation.Drift) tree.No
 	for _, dr := range chosen {
 		have, old := in.Running.Get(dr.Path), want.Get(dr.Path)
 		switch {
-		case dr.Reason == deviation.Missing:
+		case ctx.Err() != nil, dr.Reason == deviation.Missing:
 		case have.Kind() == tree.List:
 			// A Config that outranks another must name the entries to have a say in their order.
 			for e := range tree.Restrict(have, in.Applied.Get(dr.Path).Map(tree.Node.Shell)).All() {
-				if s.overrides && !old.Peer(e).Exists() {
+				if ctx.Err() == nil && s.overrides && !old.Peer(e).Exists() {
 					want = want.Set(e.Under(dr.Path), e)
 					s.set(e.Under(dr.Path), e)
 				}
@@ -172,7 +182,9 @@ func (s *spec) write(in Facts, want tree.Node, chosen []deviation.Drift) tree.No
 		}
 	}
 	for _, p := range lists {
-		s.arrange(p, want.Get(p))
+		if ctx.Err() == nil {
+			s.arrange(p, want.Get(p))
+		}
 	}
 	return want
 }

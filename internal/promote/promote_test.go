@@ -1,6 +1,8 @@
 package promote
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -133,7 +135,7 @@ func TestPromote(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			items, applied := read(t, head+c.before)
-			p, err := Promote(facts(applied, byHand(applied.Tree, c.changes...)), items, c.paths)
+			p, err := Promote(t.Context(), facts(applied, byHand(applied.Tree, c.changes...)), items, c.paths)
 			got := fmt.Sprint(err)
 			if err == nil {
 				got = strings.TrimPrefix(edited(head+c.before, p), head)
@@ -150,11 +152,20 @@ func TestAFileMustBeAsAppliedOrAsPromoted(t *testing.T) {
 	_, applied := read(t, file("applied"))
 	in := facts(applied, byHand(applied.Tree, `/system/hostname "hand"`))
 	items, _ := read(t, file("other"))
-	if _, err := Promote(in, items, nil); err == nil || !strings.Contains(err.Error(), "the file differs here") {
+	many := "[" + strings.Repeat(`{"path": "/system", "value": {}},`, mostItems) + `{"path": "/system", "value": {}}]`
+	if _, err := Promote(t.Context(), in, []byte(many), nil); err == nil || !strings.Contains(err.Error(), "10001 items") {
+		t.Errorf("too many items give %v", err)
+	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Override(ended, in, []byte("[]"), nil); !errors.Is(err, context.Canceled) {
+		t.Errorf("an ended context gives %v", err)
+	}
+	if _, err := Promote(t.Context(), in, items, nil); err == nil || !strings.Contains(err.Error(), "the file differs here") {
 		t.Errorf("a file that differs gives %v", err)
 	}
 	items, _ = read(t, file("hand"))
-	if p := must(Promote(in, items, nil)); len(p.Patch) > 0 || len(p.Promoted) != 1 {
+	if p := must(Promote(t.Context(), in, items, nil)); len(p.Patch) > 0 || len(p.Promoted) != 1 {
 		t.Errorf("a second promotion gives %+v", p)
 	}
 }
@@ -162,12 +173,12 @@ func TestAFileMustBeAsAppliedOrAsPromoted(t *testing.T) {
 func TestOverrideNamesJustWhatDiffers(t *testing.T) {
 	_, applied := read(t, head+" - {path: '"+rules+"', value: [{name: '1', action: deny}, {name: '3', action: deny}]}\n - {path: /system, value: {hostname: a, dns: {domain: b}}}\n")
 	in := facts(applied, byHand(applied.Tree, threeThen, `/system/hostname "b"`, "/system/dns/domain"))
-	if _, err := Override(in, []byte("[]"), nil); err == nil || !strings.HasPrefix(err.Error(), "/system/dns/domain: it is missing") {
+	if _, err := Override(t.Context(), in, []byte("[]"), nil); err == nil || !strings.HasPrefix(err.Error(), "/system/dns/domain: it is missing") {
 		t.Errorf("a missing leaf gives %v", err)
 	}
 	const earlier = head + " - {path: /system/hostname, value: earlier}\n"
 	items, _ := read(t, earlier)
-	got := edited(earlier, must(Override(in, items, []string{"/acl", "/system/hostname"})))
+	got := edited(earlier, must(Override(t.Context(), in, items, []string{"/acl", "/system/hostname"})))
 	if want := head + " - {path: /system/hostname, value: b}\n - {path: \"" + rules + "[name=3]\", value: {}}\n - {path: \"" + rules + "[name=1]\", value: {}}\n"; got != want {
 		t.Errorf("got\n%s", got)
 	}
@@ -214,7 +225,7 @@ func TestAfterAnyChangesThePromotedFileHasNoDeviation(t *testing.T) {
 		for range 1 + r.IntN(5) {
 			running = byHand(running, changes[r.IntN(len(changes))])
 		}
-		p, err := Promote(facts(applied, running), items, nil)
+		p, err := Promote(t.Context(), facts(applied, running), items, nil)
 		if err != nil {
 			t.Fatalf("seed %d: %v, with %s", seed, err, codec.EncodePlain(running))
 		}
