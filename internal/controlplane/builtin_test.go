@@ -138,7 +138,7 @@ func TestDiscoveryIsCompleteInBothFormats(t *testing.T) {
 			got = append(got, list.GroupVersion)
 		}
 		slices.Sort(got)
-		want := []string{"apiextensions.k8s.io/v1", "coordination.k8s.io/v1", "events.k8s.io/v1", "example.com/v1", "v1"}
+		want := []string{"apiextensions.k8s.io/v1", "apps/v1", "coordination.k8s.io/v1", "events.k8s.io/v1", "example.com/v1", "v1"}
 		if !slices.Equal(got, want) {
 			t.Errorf("legacy=%v: got %v, want %v", legacy, got, want)
 		}
