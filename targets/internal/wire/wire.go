@@ -28,10 +28,15 @@ func Dial(ctx context.Context, address string) (net.Conn, error) {
 	if err != nil {
 		return nil, CannotConnect(address, Cause(err), ctx.Err())
 	}
-	if permit := targets.PermitOf(ctx); permit != nil {
-		return permitted{conn, permit}, nil
+	permit := targets.PermitOf(ctx)
+	if permit == nil {
+		return conn, nil
 	}
-	return conn, nil
+	if err := leaveNothingBehind(conn.(*net.TCPConn)); err != nil {
+		conn.Close()
+		return nil, CannotConnect(address, Cause(err), nil)
+	}
+	return permitted{conn, permit}, nil
 }
 
 // SplitAddress checks host:port. The usual port of the protocol is for the error's examples.
