@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -63,8 +65,12 @@ suspended, so that you can apply the current Configs before anything is written.
 				if !suspend {
 					return nil
 				}
+				already, err := suspendTargets(cmd.Context(), api)
 				note = "Every Target has suspend: true, and is not written to until you take that off.\n"
-				return suspendTargets(cmd.Context(), api)
+				if len(already) > 0 {
+					note += "These had it in the backup, so leave it on when you resume the others:\n  " + strings.Join(already, "\n  ") + "\n"
+				}
+				return err
 			})
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d objects, as of %s.\n%sMake sure that the old plumb is stopped, then run:\n\nplumb serve --standalone --dir %s\n",
@@ -90,21 +96,26 @@ func fileAndDir(dir *string) cobra.PositionalArgs {
 	}
 }
 
-func suspendTargets(ctx context.Context, api *rest.Config) error {
+// suspendTargets returns those that were suspended already, as namespace/name.
+func suspendTargets(ctx context.Context, api *rest.Config) (already []string, err error) {
 	client, err := dynamic.NewForConfig(api)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	targets := client.Resource(v1alpha1.GroupVersion.WithResource("targets"))
 	all, err := targets.List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, t := range all.Items {
+		if suspended, _, _ := unstructured.NestedBool(t.Object, "spec", "suspend"); suspended {
+			already = append(already, t.GetNamespace()+"/"+t.GetName())
+			continue
+		}
 		_, err := targets.Namespace(t.GetNamespace()).Patch(ctx, t.GetName(), types.MergePatchType, []byte(`{"spec": {"suspend": true}}`), metav1.PatchOptions{})
 		if err != nil {
-			return fmt.Errorf("suspending Target %s/%s: %w", t.GetNamespace(), t.GetName(), err)
+			return nil, fmt.Errorf("suspending Target %s/%s: %w", t.GetNamespace(), t.GetName(), err)
 		}
 	}
-	return nil
+	return already, nil
 }
