@@ -6,9 +6,12 @@ import (
 	"crypto/rand"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
@@ -16,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/plumb-net/plumb/dataserver"
+	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/lease"
 )
 
@@ -26,6 +29,9 @@ const (
 
 	// stopGrace is how long a write under way may hold up a stop.
 	stopGrace = 10 * time.Second
+
+	// recordGrace is how much longer it may take to record what the writes have settled.
+	recordGrace = 5 * time.Second
 )
 
 // The rights to create and update Leases are needed in one namespace only.
@@ -79,7 +85,24 @@ func newLock(cfg *rest.Config, o Options, identity string) (*lease.Lock, error) 
 	return lease.NewLock(&resourcelock.LeaseLock{
 		LeaseMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name},
 		Client:    signingLeases{leases.Leases(key.Namespace), o.own}, LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
-	}, d), nil
+	}, d, func(ctx context.Context) bool {
+		scheme, err := newScheme()
+		if err != nil {
+			return true
+		}
+		live, err := client.New(cfg, client.Options{Scheme: scheme})
+		return err != nil || o.mayHaveServed(ctx, live)
+	}), nil
+}
+
+// mayHaveServed reports false only if no Target names this shard's Lease, as on a first install.
+func (o Options) mayHaveServed(ctx context.Context, live client.Reader) bool {
+	var list v1alpha1.TargetList
+	err, claim := live.List(ctx, &list, client.InNamespace(o.Namespace)), o.leaseOf(o.Shard).String()
+	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+		return false // Without their CRD, there are no Targets.
+	}
+	return err != nil || slices.ContainsFunc(list.Items, func(t v1alpha1.Target) bool { return t.Status.Lease == claim })
 }
 
 // elect has a manager run its controllers, and change objects, only while it leads.
@@ -125,7 +148,7 @@ func (o Options) permit() func() error {
 
 // runManager runs a manager until the context or the term ends. The loops stop
 // first, since the manager gives up the Lease as it stops.
-func runManager(ctx context.Context, mgr manager.Manager, data *dataserver.Server, o Options) error {
+func runManager(ctx context.Context, mgr manager.Manager, targets *targetReconciler, o Options) error {
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	var lost <-chan struct{}
@@ -135,7 +158,7 @@ func runManager(ctx context.Context, mgr manager.Manager, data *dataserver.Serve
 	go func() {
 		select {
 		case <-lost:
-			data.Close()
+			targets.data.Close()
 			stop()
 		case <-running.Done():
 		}
@@ -149,7 +172,7 @@ func runManager(ctx context.Context, mgr manager.Manager, data *dataserver.Serve
 				}
 				continue
 			case <-ctx.Done():
-				drain(running, data, o)
+				drain(running, targets, o)
 				stop()
 			case <-running.Done():
 			}
@@ -161,12 +184,17 @@ func runManager(ctx context.Context, mgr manager.Manager, data *dataserver.Serve
 
 // drain lets the writes under way finish. One that is cut short may still land,
 // so then the next leader must wait for the Lease to run out.
-func drain(ctx context.Context, data *dataserver.Server, o Options) {
-	ctx, cancel := context.WithTimeout(ctx, stopGrace)
+func drain(ctx context.Context, targets *targetReconciler, o Options) {
+	writing, cancel := context.WithTimeout(ctx, stopGrace)
 	defer cancel()
-	finished := data.Drain(ctx)
+	finished := targets.data.Drain(writing)
 	if !finished {
 		o.Log.Warn("stopping with a write under way; whoever serves the device next reads what became of it")
+	}
+	recording, cancel := context.WithTimeout(ctx, recordGrace)
+	defer cancel()
+	if err := targets.recordAllSettled(recording); err != nil {
+		o.Log.Warn("stopping with a rejection that was carried out and is not recorded; if the change is made again before it is, it is reverted again", "cause", err)
 	}
 	switch {
 	case o.lock == nil:
@@ -175,5 +203,5 @@ func drain(ctx context.Context, data *dataserver.Server, o Options) {
 	default:
 		o.lock.End("it has stopped")
 	}
-	data.Close()
+	targets.data.Close()
 }

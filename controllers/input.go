@@ -64,6 +64,23 @@ func (p *pass) handOver(ctx context.Context) error {
 	return nil
 }
 
+// restrain tells a loop of a new suspension or hold at once, since the rest of
+// the pass may fail. It lifts neither: the Configs that the loop has may be old.
+func (r *targetReconciler) restrain(key client.ObjectKey, t *v1alpha1.Target) {
+	n := r.notesOn(key, t)
+	if n.input == nil {
+		return
+	}
+	in, now := *n.input, manifest.Target(t)
+	if in.Target.Suspended = in.Target.Suspended || now.Suspended; now.HoldUntil.After(in.Target.HoldUntil) {
+		in.Target.HoldUntil = now.HoldUntil
+	}
+	if in.Target != n.input.Target {
+		n.input = &in
+		r.data.Set(dataserver.ID(key), n.input)
+	}
+}
+
 // schema returns the Target's models or what is wrong, or neither while they are being compiled or downloaded.
 func (p *pass) schema(ctx context.Context, report *dataserver.Report) (*schema.Schema, *state, error) {
 	if p.target.Spec.SchemaName == "" {

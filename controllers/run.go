@@ -93,14 +93,14 @@ func operate(ctx context.Context, cfg *rest.Config, o Options) error {
 		return err
 	}
 	if o.Shard == "" {
-		if err := watchSets(mgr, k, targets.audit); err != nil {
+		if err := watchSets(mgr, k, targets.audit, &rivals{shard: targets.shard, log: o.Log}); err != nil {
 			return err
 		}
 	}
 	if err := mgr.Add(o.ready); err != nil {
 		return err
 	}
-	return runManager(ctx, mgr, targets.data, o)
+	return runManager(ctx, mgr, targets, o)
 }
 
 func newScheme() (*runtime.Scheme, error) {

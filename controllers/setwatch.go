@@ -23,7 +23,7 @@ import (
 const setBatching = 200 * time.Millisecond
 
 // watchSets runs the ConfigSets. The cache must hold every Target and Config whole.
-func watchSets(mgr manager.Manager, k cluster, audit *auditor) error {
+func watchSets(mgr manager.Manager, k cluster, audit *auditor, others *rivals) error {
 	var w waker
 	r := &setReconciler{cluster: k, audit: audit, wake: w.wake, notes: map[client.ObjectKey]*setNotes{}, written: map[client.ObjectKey]string{}}
 
@@ -64,7 +64,7 @@ func watchSets(mgr manager.Manager, k cluster, audit *auditor) error {
 			return nil
 		})).
 		WithOptions(controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](setBatching, 30*time.Second)}).
-		Complete(r)
+		Complete(others.guard(r))
 }
 
 // newsForSets leaves out the changes of status that drift makes all the time.

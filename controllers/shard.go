@@ -63,8 +63,8 @@ func (r *targetReconciler) route(ctx context.Context, key client.ObjectKey, t *v
 		return serve, 0, err
 	}
 	wanted, held := shardOf(t) == r.shard.name, t.Status.Lease == r.shard.claim
-	if !r.stepDown(key, wanted && held) {
-		return false, 0, nil
+	if done, err := r.stepDown(ctx, key, wanted, held); !done {
+		return false, 0, err
 	}
 	switch {
 	case wanted && held:
@@ -94,36 +94,47 @@ func (r *targetReconciler) routeMissing(ctx context.Context, key client.ObjectKe
 }
 
 // stepDown ends the loop of a Target that is no longer this shard's, or for a
-// moment was not. It reports false while that loop finishes a write.
-func (r *targetReconciler) stepDown(key client.ObjectKey, ours bool) bool {
+// moment was not. It reports false until that loop has finished any write, and
+// what it has settled is recorded.
+func (r *targetReconciler) stepDown(ctx context.Context, key client.ObjectKey, wanted, held bool) (bool, error) {
 	r.mu.Lock()
 	n := r.notes[key]
 	r.mu.Unlock()
-	if n == nil || ours && !n.leaving {
-		return true
+	if n == nil || wanted && held && !n.leaving {
+		return true, nil
 	}
 	if n.leaving = true; !r.data.Retire(dataserver.ID(key)) {
-		return false
+		return false, nil
+	}
+	// Without the claim, the Deviations are another's to write.
+	if held {
+		if err := r.recordSettled(ctx, key); err != nil {
+			return false, err
+		}
 	}
 	r.forget(key)
-	return true
+	return true, nil
 }
 
-// confirmClaim reads a Target past the cache before a leader first serves it.
-// Another shard may have taken it while this one had no leader.
+// confirmClaim writes a Target's status before a leader first serves it. Another
+// may have found the Lease free while this shard had no leader, and have taken
+// the Target or be about to. Only one of the two writes can succeed.
+//
+// A write that changes nothing leaves the version as it is. So this one gives the
+// term's data server, which is due anyway, or else clears it for the pass to put back.
 func (r *targetReconciler) confirmClaim(ctx context.Context, key client.ObjectKey, t *v1alpha1.Target) error {
 	n := r.notesOn(key, t)
 	if n.claimed || r.shard.claim == "" {
 		return nil
 	}
-	var live v1alpha1.Target
-	if err := r.live.Get(ctx, key, &live); err != nil {
-		return err
+	if s := &t.Status; s.DataServer == r.api.Address && s.DataServerKey == r.api.Key {
+		s.DataServer, s.DataServerKey = "", ""
+	} else {
+		s.DataServer, s.DataServerKey = r.api.Address, r.api.Key
 	}
-	if n.claimed = live.ResourceVersion == t.ResourceVersion; !n.claimed {
-		return errBehind
-	}
-	return nil
+	err := r.Status().Update(ctx, t)
+	n.claimed = err == nil
+	return err
 }
 
 // takeUp claims a Target, once no other shard can write to its device.
@@ -131,7 +142,7 @@ func (r *targetReconciler) takeUp(ctx context.Context, t *v1alpha1.Target) (agai
 	if t.Status.Lease != "" {
 		seen, err := r.shard.leases.Glance(ctx, claimedLease(t))
 		if err == nil && seen.RunOut() {
-			// A leader that takes that Lease after this reading finds the Target relabelled.
+			// A leader that takes that Lease after this reading must write the Target too, in confirmClaim.
 			seen, err = r.shard.leases.Look(ctx, claimedLease(t))
 		}
 		if apierrors.IsForbidden(err) {

@@ -40,7 +40,10 @@ func (s shard) stub(object any) any {
 			return &v1alpha1.Target{ObjectMeta: identity(o.ObjectMeta)}
 		}
 	case *v1alpha1.Config:
-		c := &v1alpha1.Config{ObjectMeta: identity(o.ObjectMeta), Spec: v1alpha1.ConfigSpec{TargetName: o.Spec.TargetName}}
+		c := &v1alpha1.Config{ObjectMeta: identity(o.ObjectMeta), Spec: v1alpha1.ConfigSpec{TargetName: o.Spec.TargetName, SecretsDigest: o.Spec.SecretsDigest}}
+		if o.Spec.SecretsDigest != "" {
+			c.Labels = map[string]string{v1alpha1.LabelSet: o.Labels[v1alpha1.LabelSet]}
+		}
 		for _, item := range o.Spec.Config {
 			if item.ValueFrom != nil {
 				c.Spec.Config = append(c.Spec.Config, v1alpha1.ConfigItem{ValueFrom: item.ValueFrom})

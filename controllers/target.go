@@ -83,6 +83,7 @@ func (r *targetReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	if serve, again, err := r.route(ctx, req.NamespacedName, t); !serve {
 		return finish(reconcile.Result{RequeueAfter: again}, err)
 	}
+	r.restrain(req.NamespacedName, t)
 	p, err := r.gather(ctx, req.NamespacedName, t)
 	if err != nil {
 		return finish(reconcile.Result{}, err)

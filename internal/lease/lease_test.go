@@ -31,6 +31,7 @@ type store struct {
 	record  *record
 	version int
 	delay   time.Duration // of the answer to a write
+	traced  bool          // something else shows that the Lease has existed
 }
 
 func (*store) Identity() string { return "me" }
@@ -69,6 +70,20 @@ func want(t *testing.T, got, want error) {
 	t.Helper()
 	if !errors.Is(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// wantCreatedAfter tries for a missing Lease each second, as an elector would.
+func wantCreatedAfter(t *testing.T, l *lease.Lock, wait time.Duration) {
+	t.Helper()
+	start := time.Now()
+	for ; time.Since(start) <= wait; time.Sleep(time.Second) {
+		if _, _, _ = l.Get(t.Context()); l.Create(t.Context(), mine) == nil {
+			break
+		}
+	}
+	if took := time.Since(start); took != wait {
+		t.Errorf("it tried for %v, want %v", took, wait)
 	}
 }
 
@@ -118,11 +133,19 @@ func TestLock(t *testing.T) {
 		"a deleted Lease must run out too": func(t *testing.T, l *lease.Lock, s *store) {
 			s.put(theirs)
 			_, _, _ = l.Get(t.Context())
-			if s.record = nil; l.Create(t.Context(), mine) == nil {
-				t.Error("it was taken at once")
-			}
-			time.Sleep(time.Duration(duration))
-			want(t, l.Create(t.Context(), mine), nil)
+			time.Sleep(4 * time.Second)
+			s.record = nil
+			wantCreatedAfter(t, l, 30*time.Second)
+		},
+		"and so must one that this term never saw": func(t *testing.T, l *lease.Lock, s *store) {
+			s.traced = true
+			wantCreatedAfter(t, l, time.Duration(duration))
+		},
+		"a first install does not wait, nor does the holder": func(t *testing.T, l *lease.Lock, s *store) {
+			wantCreatedAfter(t, l, 0)
+			_, _, _ = l.Get(t.Context())
+			s.record, s.traced = nil, true
+			wantCreatedAfter(t, l, 0)
 		},
 		"a standby that was out of touch starts over": func(t *testing.T, l *lease.Lock, s *store) {
 			s.put(theirs)
@@ -136,7 +159,7 @@ func TestLock(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s := &store{}
-				test(t, lease.NewLock(s, duration), s)
+				test(t, lease.NewLock(s, duration, func(context.Context) bool { return s.traced }), s)
 			})
 		})
 	}

@@ -44,8 +44,11 @@ type Lock struct {
 	term context.Context
 	end  context.CancelCauseFunc
 
-	read  time.Time // when the Lease was last read
-	taken time.Time // when it was last seen in another's hands
+	traced func(context.Context) bool
+
+	read   time.Time     // when the Lease was last read
+	lasts  time.Duration // the longest that it is known to have lasted; zero if it may never have existed
+	missed time.Time     // since when it has been gone
 
 	mu       sync.Mutex
 	deadline time.Time // zero on a standby
@@ -53,9 +56,10 @@ type Lock struct {
 	resigned bool
 }
 
-// NewLock begins a term.
-func NewLock(inner resourcelock.Interface, d Duration) *Lock {
-	l := &Lock{Interface: inner, duration: d}
+// NewLock begins a term. If the Lease is not there and this term has never seen
+// it, traced is asked whether anything else shows that it has existed.
+func NewLock(inner resourcelock.Interface, d Duration, traced func(context.Context) bool) *Lock {
+	l := &Lock{Interface: inner, duration: d, traced: traced}
 	l.term, l.end = context.WithCancelCause(context.Background())
 	return l
 }
@@ -117,23 +121,28 @@ func (l *Lock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []b
 	if l.read = time.Now(); err != nil {
 		return nil, nil, err
 	}
-	if holder := record.HolderIdentity; holder != l.Identity() {
-		if holder != "" {
-			l.taken = l.read
-		}
-		if leading {
-			l.End(fmt.Sprintf("its holder is now %q", holder))
-		}
+	l.missed = time.Time{}
+	l.lasts = max(l.lasts, time.Duration(l.duration), time.Duration(record.LeaseDurationSeconds)*time.Second)
+	if holder := record.HolderIdentity; leading && holder != l.Identity() {
+		l.End(fmt.Sprintf("its holder is now %q", holder))
 	}
 	// The elector tells a renewal by these bytes, which have whole seconds only.
 	return record, record.RenewTime.AppendFormat(raw, time.RFC3339Nano), nil
 }
 
 // Create takes a Lease that does not exist. If it was deleted under another
-// holder, that one may not know yet.
+// holder, that one may not know yet, and may have renewed it until just now.
 func (l *Lock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	if !l.taken.IsZero() && time.Since(l.taken) < time.Duration(l.duration) {
-		return errors.New("the Lease was deleted, and has not run out yet")
+	if errors.Is(l.Check(), ErrStandby) {
+		if l.missed.IsZero() {
+			l.missed = time.Now()
+		}
+		if l.lasts == 0 && l.traced(ctx) {
+			l.lasts = time.Duration(l.duration)
+		}
+		if time.Since(l.missed) < l.lasts {
+			return errors.New("the Lease was deleted, and has not run out yet")
+		}
 	}
 	return l.renew(func() error { return l.Interface.Create(ctx, record) })
 }
