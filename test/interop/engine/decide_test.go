@@ -49,6 +49,12 @@ func everyMTU(n int) (paths []string) {
 	return paths
 }
 
+// withoutType makes Config i invalid, by dropping a mandatory leaf of the interface i.
+func withoutType(d device, i int) device {
+	p := parse(d.b, d.Root, fmt.Sprintf("/interfaces/interface[name=eth%d]/config/type", i))
+	return d.edited(i, func(t tree.Node) tree.Node { return t.Delete(p) })
+}
+
 // A scenario prepares work on n interfaces, which start gives to an empty device.
 type scenario struct {
 	name    string
@@ -66,10 +72,8 @@ var scenarios = []scenario{
 		d = d.edited(0, func(t tree.Node) tree.Node { return t.Set(p, tree.NewLeaf(p.Last().Node, "1600")) })
 		return func() { d.settle(1) }
 	}},
-	{"refuse-one", func(b *testing.B, n int, start func(deviation.Action) device) func() {
-		d := start(deviation.Revert).applied(n)
-		mandatory := parse(b, d.Root, "/interfaces/interface[name=eth0]/config/type")
-		d = d.edited(0, func(t tree.Node) tree.Node { return t.Delete(mandatory) })
+	{"refuse-one", func(_ *testing.B, n int, start func(deviation.Action) device) func() {
+		d := withoutType(start(deviation.Revert).applied(n), 0)
 		return func() { d.settle(0) }
 	}},
 	{"revert-one", func(_ *testing.B, n int, start func(deviation.Action) device) func() {
@@ -120,4 +124,14 @@ func BenchmarkTenfold(b *testing.B) {
 	}
 	run("leaves", oneConfig)
 	run("configs", manyConfigs)
+	// Each Config is tried alone, against all the others. So this goes only from 20 to 200.
+	b.Run("configs/refuse-all", func(b *testing.B) {
+		tenfold(b, small, func(n int) func() {
+			d := manyConfigs(b, n, deviation.Revert).applied(n)
+			for i := range n {
+				d = withoutType(d, i)
+			}
+			return func() { d.settle(0) }
+		})
+	})
 }
