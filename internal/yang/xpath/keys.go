@@ -28,23 +28,22 @@ func (r *run) lookUp(n *Node, s *schema.Node, wanted func(key *schema.Node) ([]s
 	if s.Kind != schema.List || !list.Exists() {
 		return r.instances(nil, n, s)
 	}
-	tuples := [][]string{nil}
+	choices, keys, tuples := make([][]string, 0, 4), make([]string, 0, 4), 1
 	for _, key := range s.Keys() {
 		values, known := wanted(key)
-		if !known || len(tuples)*len(values) > 1 && len(tuples)*len(values) > list.Len() {
+		if tuples *= len(values); !known || tuples > 1 && tuples > list.Len() {
 			return r.instances(nil, n, s)
 		}
-		var longer [][]string
-		for _, tuple := range tuples {
-			for _, value := range values {
-				longer = append(longer, append(slices.Clip(tuple), value))
-			}
-		}
-		tuples = longer
+		choices = append(choices, values)
 	}
 	var found []*Node
-	r.spend(len(tuples))
-	for _, keys := range tuples {
+	r.spend(tuples)
+	for tuple := range tuples {
+		// A tuple's number has a digit for each key.
+		keys = keys[:0]
+		for _, values := range choices {
+			keys, tuple = append(keys, values[tuple%len(values)]), tuple/len(values)
+		}
 		if entry := list.Entry(keys...); entry.Exists() {
 			found = r.add(found, r.node(Node{Parent: n, Schema: s, Data: entry}))
 		}

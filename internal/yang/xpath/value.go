@@ -128,6 +128,10 @@ func (n *Node) is(kind schema.TypeKind) bool {
 
 // means reports whether a string in the expression stands for the value of the leaf n.
 func (r *run) means(text string, n *Node) bool {
+	// However an identity is spelled, its name is the same.
+	if n.Schema.Type().Kind == schema.IdentityRef && !strings.HasSuffix(n.Value, text[strings.LastIndexByte(text, ':')+1:]) {
+		return false
+	}
 	return text == n.Value || slices.Contains(r.spellings(make([]string, 0, 4), n.Schema, text), n.Value)
 }
 

@@ -71,13 +71,11 @@ func BenchmarkDecodeXML(b *testing.B) {
 func BenchmarkValidate(b *testing.B) {
 	onBothModels(b, func(b *testing.B, root *schema.Node, data []byte) {
 		running := decode(b, root, data)
-		work := func() {
+		againstFloor(b, 10, data, func() {
 			if errs := validate.Change(tree.Node{}, running); errs != nil {
 				b.Fatal(errs)
 			}
-		}
-		work() // compiles the models' expressions
-		againstFloor(b, 10, data, work)
+		})
 	})
 }
 

@@ -46,6 +46,8 @@ func (c cost) bytesEach() float64 { return float64(c.bytes) / float64(c.runs) }
 // compare runs work and reference in turns, and reports the CPU time of work,
 // its ratio to the reference's under the name unit, and the goal, if there is one.
 func compare(b *testing.B, unit string, goal float64, work, reference func()) (ofWork, ofReference cost) {
+	work() // Models unfold, and their expressions compile, at first use.
+	runtime.GC()
 	for b.Loop() {
 		ofWork.takeTurn(work)
 		ofReference.takeTurn(reference)
