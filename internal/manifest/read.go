@@ -141,7 +141,7 @@ func readText(r io.Reader) ([]byte, error) {
 		return nil, errors.New("is not text in UTF-8 or UTF-16; save it as UTF-8")
 	}
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	return text, checkSize(text)
+	return text, checkSize(text, maxFileValues)
 }
 
 // ReadAtMost reads all of r, unless it has more bytes than limit. A file that

@@ -125,7 +125,7 @@ func TestReadRefusesTooManyValuesHoweverTheyAreWritten(t *testing.T) {
 		}
 	}
 	// Indented JSON counts a line once.
-	if err := checkSize([]byte(strings.Repeat("  \"a\": 1,\n", maxValues))); err != nil {
+	if err := checkSize([]byte(strings.Repeat("  \"a\": 1,\n", maxValues)), maxFileValues); err != nil {
 		t.Error(err)
 	}
 }
@@ -161,4 +161,11 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("the error names no file: %v", err)
 		}
 	})
+}
+
+func TestTheOperatorTakesFewerValuesThanAFileMayHold(t *testing.T) {
+	text := strings.Repeat("---"+strings.Repeat("\n", maxSentValues/2), 3)
+	if _, _, err := Parse(File{"big.yaml", []byte(text)}); err == nil || !strings.Contains(err.Error(), "big.yaml: is over the limit of 400000") {
+		t.Errorf("got %v", err)
+	}
 }

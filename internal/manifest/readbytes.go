@@ -41,12 +41,18 @@ func eachFile(paths []string, recursive bool, stdin io.Reader, visit func(File))
 	return errors.Join(errs...)
 }
 
-// Parse is ReadPastFaults for files that are in memory. Together they may hold
-// no more values than one file may, aliases counted as what they stand for.
+// maxSentValues is low, since a value may take 900 bytes of the operator's memory.
+const maxSentValues = 400_000
+
+// Parse is ReadPastFaults for files that are sent to the operator. Together they
+// may hold maxSentValues, aliases counted as what they stand for.
 func Parse(files ...File) (docs []Document, faults []*Fault, _ error) {
 	values, size := 0, 0
 	for _, f := range files {
 		text, err := readText(bytes.NewReader(f.Text))
+		if err == nil {
+			err = checkSize(text, maxSentValues)
+		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
@@ -54,8 +60,8 @@ func Parse(files ...File) (docs []Document, faults []*Fault, _ error) {
 		for _, doc := range found {
 			weigh(doc.Source.Value, &values, &size)
 		}
-		if docs, faults = append(docs, found...), append(faults, bad...); values > maxFileValues || size > MaxFileSize {
-			return nil, nil, fmt.Errorf("the files hold over %d values or %d MiB of text; give fewer at a time", maxFileValues, MaxFileSize>>20)
+		if docs, faults = append(docs, found...), append(faults, bad...); values > maxSentValues || size > MaxFileSize {
+			return nil, nil, fmt.Errorf("the files hold over %d values or %d MiB of text; give fewer at a time", maxSentValues, MaxFileSize>>20)
 		}
 		if len(faults) > maxFaults {
 			break

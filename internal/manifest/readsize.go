@@ -8,7 +8,7 @@ import (
 var tooDeep = fmt.Sprintf("is nested more than %d levels deep", maxNesting)
 
 // checkSize refuses text with too many values, before memory is spent on them.
-func checkSize(text []byte) error {
+func checkSize(text []byte, most int) error {
 	total := 0
 	for before, doc := range splitYAML(text) {
 		values := 0
@@ -18,8 +18,8 @@ func checkSize(text []byte) error {
 				return fmt.Errorf("the document at line %d is over the limit of %d lines and values; split it", before+1, maxValues)
 			}
 		}
-		if total += values; total > maxFileValues {
-			return fmt.Errorf("is over the limit of %d lines and values; split it", maxFileValues)
+		if total += values; total > most {
+			return fmt.Errorf("is over the limit of %d lines and values; split it", most)
 		}
 	}
 	return nil
