@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -69,6 +70,9 @@ func setStatus[S any](ctx context.Context, k cluster, o client.Object, current *
 	*current = status
 	return client.IgnoreNotFound(k.Status().Update(ctx, o))
 }
+
+// asStored returns a time as the API server would give it back, which lets sameJSON take its short way.
+func asStored(t time.Time) *metav1.Time { return new(metav1.Unix(t.Unix(), 0)) }
 
 // sameJSON compares as the API server would, which respells untyped values and cuts times.
 func sameJSON(a, b any) bool {

@@ -103,7 +103,7 @@ func (p *pass) configStatus(c *v1alpha1.Config, out *deviation.Outcome) v1alpha1
 	case out != nil:
 		describeOutcome(&status, out)
 		if at, ok := p.report.Reverted[c.Name]; ok {
-			status.LastRevert = new(metav1.NewTime(at))
+			status.LastRevert = asStored(at)
 		}
 	}
 	return status
@@ -160,7 +160,7 @@ func describeOutcome(status *v1alpha1.ConfigStatus, out *deviation.Outcome) {
 		setCondition(s, v1alpha1.ConditionInSync, metav1.ConditionTrue, v1alpha1.ReasonInSync, "the device has what the Config says")
 	}
 	if !out.Applied.IsZero() {
-		status.LastApplied = new(metav1.NewTime(out.Applied))
+		status.LastApplied = asStored(out.Applied)
 	}
 	status.Shadowed, status.Pinned, status.Secrets, status.Plan = nil, nil, nil, nil
 	for _, secret := range out.Secrets[:min(len(out.Secrets), mostSecrets)] {
