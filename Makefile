@@ -8,6 +8,9 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # More flags for go test, such as TESTFLAGS='-v -run Drift'.
 TESTFLAGS ?=
 
+# Which benchmarks make bench runs, such as BENCH=Fleet.
+BENCH ?= .
+
 # What make dist and make image build, and where.
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -44,8 +47,8 @@ test-interop: tools ## Run the tests against real programs and real models
 demo: build ## Start a lab, and show drift reverted, accepted and rejected
 	go run ./internal/demo bin/plumb
 
-bench: ## Run the benchmarks
-	go test -tags interop -run '^$$' -bench . $(TESTFLAGS) ./test/...
+bench: tools ## Print each figure of speed and memory beside its goal; all of them take about an hour
+	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./test/interop/engine ./test/interop/system $(TESTFLAGS)
 
 generate: ## Regenerate the deep copies, CRDs, RBAC, gRPC code and docs/reference
 	go run ./hack/protogen dataserver/api/dataserver.proto

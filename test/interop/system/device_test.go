@@ -29,7 +29,8 @@ const (
 
 var intendedMTU, driftMTU = strconv.Itoa(workload.MTU), strconv.Itoa(workload.DriftMTU)
 
-var managedPart = item("/", string(workload.JSON(managed)))
+// firstPorts sets all the leaves of so many interfaces.
+func firstPorts(n int) v1alpha1.ConfigItem { return item("/", string(workload.JSON(n))) }
 
 type device struct {
 	*sim.Device
@@ -70,11 +71,11 @@ func (s *site) newTarget(name string, interfaces int) *device {
 	return d
 }
 
-// newFleet returns devices that each have a revertive Config of their own name.
-func (s *site) newFleet(n int) (fleet []*device) {
+// newFleet returns devices that each have a revertive Config of their own name, for so many ports.
+func (s *site) newFleet(n, ports int) (fleet []*device) {
 	for i := range n {
 		d := s.newTarget(fmt.Sprint("leaf", i), interfaces)
-		s.configure(d.name, d, true, managedPart)
+		s.configure(d.name, d, true, firstPorts(ports))
 		fleet = append(fleet, d)
 	}
 	return fleet

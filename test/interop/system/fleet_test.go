@@ -14,11 +14,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/test/workload"
 )
 
 var (
-	fleetSize = flag.Int("devices", 1000, "the size of the fleet; a tenth of it is measured too")
-	idleTime  = flag.Duration("idle", 5*time.Minute, "how long the fleet idles; each device is read in full once in 5m")
+	fleetSize   = flag.Int("devices", 1000, "the size of the fleet; a tenth of it is measured too")
+	fleetLeaves = flag.Int("managed", managed*workload.LeavesPerInterface, "how many leaves of each device in the fleet are managed, from 200 to 5000")
+	idleTime    = flag.Duration("idle", 5*time.Minute, "how long the fleet idles; each device is read in full once in 5m")
 )
 
 // A figure is one that should grow no faster than the work.
@@ -44,11 +46,15 @@ func tenfold(b *testing.B, of string, size int, measure func(s *site, n int) []f
 func BenchmarkFleet(b *testing.B) { tenfold(b, "devices", *fleetSize, measureFleet) }
 
 func measureFleet(s *site, n int) []figure {
-	fleet := s.newFleet(n)
+	if *fleetLeaves < 200 || *fleetLeaves > 5000 {
+		s.Fatalf("-managed %d is not from 200 to 5000", *fleetLeaves)
+	}
+	fleet := s.newFleet(n, *fleetLeaves/workload.LeavesPerInterface)
 	o := s.startOperator()
 	first := o.phase("first", n, func() {})
 	first.show("first contact")
 	firstPeak := o.peakRSS()
+	show("  peak RSS", firstPeak, "MiB")
 	o.stop()
 
 	s.drift(0, fleet...)
@@ -59,7 +65,7 @@ func measureFleet(s *site, n int) []figure {
 	})
 	restart.show("  until settled")
 	heap := o.liveHeap()
-	show("live heap", heap, fmt.Sprintf("MiB, %.0f goroutines", o.gauge("go_goroutines")))
+	show("live heap", heap, fmt.Sprintf("MiB, %.0f goroutines; peak RSS %.0f MiB", o.gauge("go_goroutines"), o.peakRSS()))
 
 	if n == *fleetSize && *idleTime > 0 {
 		idle := o.phase("idle", n, func() { time.Sleep(*idleTime) })
@@ -71,9 +77,9 @@ func measureFleet(s *site, n int) []figure {
 		start := time.Now()
 		for _, d := range fleet {
 			d.DropStreams()
-			s.drift(managed-1, d)
+			s.drift(0, d)
 		}
-		show("all reconnect, until all drift is reverted", s.reverted(managed-1, fleet...).Sub(start).Seconds(), "s")
+		show("all reconnect, until all drift is reverted", s.reverted(0, fleet...).Sub(start).Seconds(), "s")
 	})
 	reconnect.show("  until settled")
 	rollout := o.phase("rollout", n, func() { s.rollOut(fleet) })

@@ -18,7 +18,7 @@ func BenchmarkRevert(b *testing.B) {
 	const ports = interfaces - managed
 	s := newSite(b)
 	d, twin := s.newTarget("leaf", interfaces), s.newDevice(interfaces)
-	items := []v1alpha1.ConfigItem{managedPart}
+	items := []v1alpha1.ConfigItem{firstPorts(managed)}
 	for port := range ports {
 		items = append(items, item(mtu(managed+port), intendedMTU))
 	}
@@ -64,7 +64,7 @@ func BenchmarkDeviation(b *testing.B) {
 	)
 	s := newSite(b)
 	d := s.newTarget("leaf", interfaces)
-	s.configure(d.name, d, false, managedPart)
+	s.configure(d.name, d, false, firstPorts(managed))
 	other := &v1alpha1.Deviation{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "other"}, Spec: v1alpha1.DeviationSpec{TargetName: "other"},
 	}

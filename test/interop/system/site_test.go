@@ -43,7 +43,7 @@ const (
 	password = "sim-password"
 
 	// patience is how long anything may take. Only a run that fails waits it out.
-	patience = 10 * time.Minute
+	patience = time.Hour
 )
 
 func TestMain(m *testing.M) {

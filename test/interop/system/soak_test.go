@@ -26,7 +26,7 @@ func BenchmarkSoak(b *testing.B) {
 		lenientPort      = interfaces - 1
 	)
 	s := newSite(b)
-	fleet := s.newFleet(devices)
+	fleet := s.newFleet(devices, managed)
 	for _, d := range fleet {
 		s.configure(d.name+"-lenient", d, false, item(mtu(lenientPort), intendedMTU))
 	}
