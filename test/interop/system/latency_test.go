@@ -59,14 +59,15 @@ func BenchmarkRevert(b *testing.B) {
 // write of a Deviation that plumb does not serve, until the same watch shows that.
 func BenchmarkDeviation(b *testing.B) {
 	const (
-		samples  = 100
+		samples  = 50
 		batching = 100 // ms
 	)
 	s := newSite(b)
 	d := s.newTarget("leaf", interfaces)
 	s.configure(d.name, d, false, firstPorts(managed))
 	other := &v1alpha1.Deviation{
-		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "other"}, Spec: v1alpha1.DeviationSpec{TargetName: "other"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "other"},
+		Spec:       v1alpha1.DeviationSpec{TargetName: "other", Deviations: map[string]v1alpha1.DeviationEntry{mtu(0): {Reason: v1alpha1.DeviationUnmanaged}}},
 	}
 	s.create(other)
 	o := s.startOperator()
