@@ -62,6 +62,7 @@ type operator struct {
 	*site
 	pid  int
 	url  string
+	log  string // the file
 	stop func()
 }
 
@@ -76,7 +77,7 @@ func (s *site) startOperator() *operator {
 		"--schema-root", models.Shared(s), "--api-address", "127.0.0.1:0", "--lease-duration", "1m")
 	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "GOMAXPROCS=2", "GOMEMLIMIT=2048000000"), []*os.File{listener}
 	stop := s.launch(cmd)
-	return &operator{site: s, pid: cmd.Process.Pid, url: "http://" + l.Addr().String(), stop: stop}
+	return &operator{site: s, pid: cmd.Process.Pid, url: "http://" + l.Addr().String(), log: cmd.Stderr.(*os.File).Name(), stop: stop}
 }
 
 // launch starts a process that ends with the benchmark at the latest.
@@ -151,6 +152,15 @@ func (o *operator) settle(targets int) (ended time.Time) {
 		return true
 	})
 	return ended
+}
+
+// wantOneTerm fails if the operator has lost its Lease. It then starts afresh, which would hide a leak.
+func (o *operator) wantOneTerm() {
+	text, err := os.ReadFile(o.log)
+	o.must(err)
+	if terms := strings.Count(string(text), "msg=leading"); terms != 1 {
+		o.Errorf("the operator began to lead %d times; the machine may be too busy", terms)
+	}
 }
 
 // A cost is what the operator spent on a phase.

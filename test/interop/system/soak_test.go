@@ -53,6 +53,7 @@ func BenchmarkSoak(b *testing.B) {
 		heap, goroutines = append(heap, o.liveHeap()), append(goroutines, o.gauge("go_goroutines"))
 		show(fmt.Sprintf("after %v and %d reverts", time.Since(start).Round(time.Second), step), heap[sample], fmt.Sprintf("MiB, %.0f goroutines", goroutines[sample]))
 	}
+	o.wantOneTerm()
 	s.wantFlat("live heap", heap, 5)
 	s.wantFlat("goroutines", goroutines, 2)
 }
