@@ -212,7 +212,7 @@ func TestAHelloAsJunosSendsIt(t *testing.T) {
 </nc:capabilities><nc:session-id>9</nc:session-id></nc:hello>
 `, says: map[string]string{"get-config": "<data/>"}}
 	s := sc.dial(t)
-	if got := fmt.Sprint(s.Traits(), s.Models()); got != "{junos true} [{a 2020-01-01} {b 2021-01-01}]" {
+	if got := fmt.Sprint(s.Traits(), s.Models()); got != "{junos true true} [{a 2020-01-01} {b 2021-01-01}]" {
 		t.Error(got)
 	}
 	must(t, s.Write(t.Context(), hostname(t, "a")))
