@@ -93,6 +93,7 @@ func TestPrometheusScrapesALab(t *testing.T) {
 	address, dir := listener.Addr().String(), t.TempDir()
 	must(t, listener.Close())
 	lab := exec.CommandContext(t.Context(), "plumb", "lab", "--dir", dir, "--devices", "2", "--metrics-address", address)
+	lab.Stdout, lab.Stderr = t.Output(), t.Output()
 	must(t, lab.Start())
 	t.Cleanup(func() { _ = lab.Wait() }) // It ends by being killed.
 

@@ -63,6 +63,8 @@ func Start(t testing.TB, options ...string) *Device {
 	d := &Device{t: t, Dir: dir, Address: free.Addr().String(), Username: me.Username}
 	d.port = strconv.Itoa(free.Addr().(*net.TCPAddr).Port)
 
+	// Two that make this folder at once make one of them fail. It ignores $HOME.
+	must(t, os.MkdirAll(filepath.Join(me.HomeDir, ".yuma"), 0o700))
 	d.write("shelf.yang", Model)
 	d.write("startup.xml", `<config xmlns="urn:ietf:params:xml:ns:netconf:base:1.0"/>`)
 	d.run("/usr/sbin/netconfd", append([]string{
@@ -99,9 +101,13 @@ func (d *Device) startSSH() {
 	d.run("/usr/sbin/sshd", "-D", "-e", "-f", d.file("sshd_config"))
 	d.await("sshd", func() error {
 		conn, err := net.Dial("tcp", d.Address)
-		if err == nil {
-			conn.Close()
+		if err != nil {
+			return err
 		}
+		defer conn.Close()
+		// A process that is being started may still hold the listener that reserved the port.
+		_ = conn.SetDeadline(time.Now().Add(time.Second))
+		_, err = conn.Read(make([]byte, 1))
 		return err
 	})
 }
