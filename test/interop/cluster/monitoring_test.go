@@ -88,7 +88,8 @@ spec: {targetName: leaf2, config: [{path: /lldp/enabled, value: 7}]}
 `
 
 func TestPrometheusScrapesALab(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	// Other tests take no port on this address, so it stays free until the lab starts.
+	listener, err := net.Listen("tcp", "127.0.0.2:0")
 	must(t, err)
 	address, dir := listener.Addr().String(), t.TempDir()
 	must(t, listener.Close())
@@ -109,7 +110,8 @@ func TestPrometheusScrapesALab(t *testing.T) {
 			return err == nil && found.String() != "" && !strings.Contains(found.String(), "NaN"), err
 		})
 		if err != nil {
-			t.Fatalf("%s finds nothing: %v", query, err)
+			scraped, _ := prometheus.Targets(t.Context())
+			t.Fatalf("%s finds nothing: %v; the scrapes are %+v", query, err, scraped.Active)
 		}
 	}
 
