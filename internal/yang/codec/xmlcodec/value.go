@@ -1,8 +1,9 @@
 package xmlcodec
 
 import (
-	"hash/maphash"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/plumb-net/plumb/internal/yang/codec/internal/instance"
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -15,8 +16,6 @@ type cachedValue struct {
 	typ        *schema.Type
 	raw, value string
 }
-
-var seed = maphash.MakeSeed()
 
 // leaf reads a leaf, an item of a leaf-list, or anydata.
 func (d *decoder) leaf(s *schema.Node) tree.Node {
@@ -49,7 +48,8 @@ func (d *decoder) value(t *schema.Type) string {
 	if t.Kind == schema.IdentityRef || t.Kind == schema.InstanceIdentifier || t.Kind == schema.Union || instance.IsXPath(t) {
 		return d.canonical(t, string(d.text)) // It depends on the prefixes in force.
 	}
-	cached := &d.values[maphash.Bytes(seed, d.text)%uint64(len(d.values))]
+	// With a random seed, common values would push each other out in some runs and not in others.
+	cached := &d.values[xxhash.Sum64(d.text)%uint64(len(d.values))]
 	if cached.typ != t || cached.raw != string(d.text) {
 		raw := string(d.text)
 		*cached = cachedValue{t, raw, d.canonical(t, raw)}
