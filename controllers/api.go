@@ -1,10 +1,8 @@
 package controllers
 
 import (
-	"google.golang.org/protobuf/types/known/timestamppb"
 	"k8s.io/client-go/rest"
 
-	"github.com/plumb-net/plumb/dataserver/api"
 	"github.com/plumb-net/plumb/internal/live"
 )
 
@@ -18,11 +16,4 @@ func (r *targetReconciler) serveAPI(cfg *rest.Config, o Options) (err error) {
 		o.own.name.Store(serverName(r.api.Address, r.api.Key))
 	}
 	return err
-}
-
-func (l auditLine) record() *api.Record {
-	return &api.Record{
-		Time: timestamppb.New(l.Time), Action: l.Action, Config: l.Config, Path: l.Path,
-		Sensitive: l.Sensitive, From: string(l.From), To: string(l.To), ChangedBy: l.ChangedBy,
-	}
 }

@@ -39,27 +39,13 @@ type auditor struct {
 	out io.Writer // may be nil
 }
 
-// An auditLine is the format of the audit log. Fields may be added, and never changed.
-type auditLine struct {
-	Time      time.Time       `json:"time"`
-	Action    string          `json:"action"`
-	Namespace string          `json:"namespace"`
-	Target    string          `json:"target"`
-	Config    string          `json:"config"`
-	Path      string          `json:"path"`
-	Sensitive bool            `json:"sensitive,omitempty"`
-	From      json.RawMessage `json:"from,omitempty"`
-	To        json.RawMessage `json:"to,omitempty"`
-	ChangedBy string          `json:"changedBy,omitempty"`
-}
-
 func newAuditor(k cluster, out io.Writer) *auditor {
 	return &auditor{cluster: k, out: out}
 }
 
-func (a *auditor) log(id dataserver.ID, l auditLine) {
+func (a *auditor) log(id dataserver.ID, l live.AuditLine) {
 	l.Time, l.Namespace, l.Target = time.Now().UTC(), id.Namespace, id.Name
-	if a.journal.Add(id, l.record()); a.out == nil {
+	if a.journal.Add(id, l.Record()); a.out == nil {
 		return
 	}
 	line, err := json.Marshal(l)
@@ -82,7 +68,7 @@ func (a *auditor) wrote(id dataserver.ID, edits []deviation.Edit) {
 	grouped := map[subject][]deviation.Edit{}
 	for _, e := range edits {
 		from, to := e.Shown()
-		a.log(id, auditLine{Action: string(e.Cause), Config: e.Config, Path: e.Text, Sensitive: e.Sensitive, From: from, To: to, ChangedBy: e.ChangedBy})
+		a.log(id, live.AuditLine{Action: string(e.Cause), Config: e.Config, Path: e.Text, Sensitive: e.Sensitive, From: from, To: to, ChangedBy: e.ChangedBy})
 		if e.Cause.Reverts() {
 			reverts.WithLabelValues(string(e.Cause)).Inc()
 		}
@@ -105,7 +91,7 @@ func (a *auditor) accepted(c *v1alpha1.Config, drift []deviation.Drift) {
 	for _, dr := range drift {
 		from, to := dr.Shown()
 		a.log(dataserver.ID{Namespace: c.Namespace, Name: c.Spec.TargetName},
-			auditLine{Action: "accept", Config: c.Name, Path: dr.Text, Sensitive: dr.Sensitive, From: from, To: to, ChangedBy: dr.ChangedBy})
+			live.AuditLine{Action: "accept", Config: c.Name, Path: dr.Text, Sensitive: dr.Sensitive, From: from, To: to, ChangedBy: dr.ChangedBy})
 	}
 	if len(drift) > 0 {
 		accepts.Add(float64(len(drift)))

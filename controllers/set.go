@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -152,7 +150,7 @@ func (p *setPass) lookAgain(at time.Time) {
 
 // checkSpec returns what makes the whole spec unusable.
 func (p *setPass) checkSpec() (err error) {
-	if _, err := selectorOf(p.set.Spec.TargetSelector); err != nil && !p.deleting() {
+	if _, err := manifest.Selector(p.set.Spec.TargetSelector); err != nil && !p.deleting() {
 		return fmt.Errorf("spec.targetSelector: %w", err)
 	}
 	if len(p.members) > maxMembers && !p.deleting() {
@@ -160,15 +158,6 @@ func (p *setPass) checkSpec() (err error) {
 	}
 	p.policy, err = manifest.RolloutPolicy(p.set.Spec)
 	return err
-}
-
-// selectorOf returns a selector that matches nothing, if it returns an error.
-func selectorOf(s v1alpha1.TargetSelector) (labels.Selector, error) {
-	selector, err := metav1.LabelSelectorAsSelector(s.LabelSelector())
-	if err != nil {
-		return labels.Nothing(), err
-	}
-	return selector, nil
 }
 
 // finalize lets a deleted set go once it has left its Targets. If its Namespace

@@ -46,7 +46,7 @@ func (p *setPass) gather(ctx context.Context) error {
 	for _, set := range append(sets.Items, *p.set) {
 		f.sets[set.Name] = &set
 		if f.selectors[set.Name] = labels.Nothing(); set.DeletionTimestamp == nil {
-			f.selectors[set.Name], _ = selectorOf(set.Spec.TargetSelector)
+			f.selectors[set.Name], _ = manifest.Selector(set.Spec.TargetSelector)
 		}
 	}
 	members := map[string]bool{}

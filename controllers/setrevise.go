@@ -23,7 +23,7 @@ func (p *setPass) revise(ctx context.Context) error {
 	if err := p.prepare(ctx); err != nil || p.blind != nil {
 		return err
 	}
-	before, _ := selectorOf(p.ledger.Selector)
+	before, _ := manifest.Selector(p.ledger.Selector)
 	entries, changed := map[string]setEntry{}, map[string]bool{}
 	for _, m := range p.present() {
 		old := p.ledger.Members[m.name]

@@ -15,6 +15,7 @@ import (
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
+	"github.com/plumb-net/plumb/internal/live"
 )
 
 // refusalRetry is when a Config that the API server refused is tried again.
@@ -56,7 +57,7 @@ func (p *setPass) start(ctx context.Context, m *member) (err error) {
 		err = p.leave(ctx, m, p.set.Spec.Template.Spec.DeletionPolicy)
 	}
 	if err == nil && p.forced(m.name) {
-		p.audit.log(dataserver.ID{Namespace: p.key.Namespace, Name: m.name}, auditLine{Action: "force", Config: m.config.Name})
+		p.audit.log(dataserver.ID{Namespace: p.key.Namespace, Name: m.name}, live.AuditLine{Action: "force", Config: m.config.Name})
 	}
 	return err
 }

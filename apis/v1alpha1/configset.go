@@ -118,22 +118,6 @@ type LabelRequirement struct {
 	Values []LabelValue `json:"values,omitempty"`
 }
 
-// LabelSelector returns the selector in Kubernetes' own type.
-func (s TargetSelector) LabelSelector() *metav1.LabelSelector {
-	out := &metav1.LabelSelector{MatchLabels: map[string]string{}}
-	for key, value := range s.MatchLabels {
-		out.MatchLabels[key] = string(value)
-	}
-	for _, r := range s.MatchExpressions {
-		requirement := metav1.LabelSelectorRequirement{Key: string(r.Key), Operator: r.Operator}
-		for _, value := range r.Values {
-			requirement.Values = append(requirement.Values, string(value))
-		}
-		out.MatchExpressions = append(out.MatchExpressions, requirement)
-	}
-	return out
-}
-
 // A LabelKey is the key of a Kubernetes label.
 // +kubebuilder:validation:MaxLength=317
 // +kubebuilder:validation:Pattern=`^([a-z0-9]([-.a-z0-9]*[a-z0-9])?/)?[A-Za-z0-9]([-._A-Za-z0-9]{0,61}[A-Za-z0-9])?$`

@@ -3,13 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/plumb-net/plumb/dataserver/api"
+	"github.com/plumb-net/plumb/internal/live"
 	"github.com/plumb-net/plumb/internal/offline"
 )
 
@@ -22,22 +22,9 @@ type historyOptions struct {
 	limit  int32
 }
 
-// historyOutput is the output of plumb history. A record has the fields of the audit log.
+// historyOutput is the output of plumb history.
 type historyOutput struct {
-	Records []historyRecord `json:"records"`
-}
-
-type historyRecord struct {
-	Time      time.Time       `json:"time"`
-	Action    string          `json:"action"`
-	Namespace string          `json:"namespace"`
-	Target    string          `json:"target"`
-	Config    string          `json:"config"`
-	Path      string          `json:"path"`
-	Sensitive bool            `json:"sensitive,omitempty"`
-	From      json.RawMessage `json:"from,omitempty"`
-	To        json.RawMessage `json:"to,omitempty"`
-	ChangedBy string          `json:"changedBy,omitempty"`
+	Records []live.AuditLine `json:"records"`
 }
 
 func newHistoryCommand() *cobra.Command {
@@ -87,17 +74,17 @@ func (o *historyOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	records := []historyRecord{}
+	records := []live.AuditLine{}
 	for _, server := range servers {
 		reply, err := server.History(ctx, request)
 		if err != nil {
 			return l.explain(err)
 		}
 		for _, r := range reply.Records {
-			records = append(records, historyRecord{r.Time.AsTime(), r.Action, l.namespace, r.Target, r.Config, r.Path, r.Sensitive, []byte(r.From), []byte(r.To), r.ChangedBy})
+			records = append(records, live.AuditLineOf(l.namespace, r))
 		}
 	}
-	slices.SortStableFunc(records, func(a, b historyRecord) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(records, func(a, b live.AuditLine) int { return a.Time.Compare(b.Time) })
 	if o.limit > 0 {
 		records = records[max(len(records)-int(o.limit), 0):]
 	}
@@ -112,7 +99,7 @@ func (o *historyOptions) run(cmd *cobra.Command, args []string) error {
 	}
 }
 
-func historyRows(records []historyRecord) [][]string {
+func historyRows(records []live.AuditLine) [][]string {
 	short := func(value []byte) string {
 		if text := []rune(string(value)); len(text) > widestChange {
 			return string(text[:widestChange-3]) + "..."

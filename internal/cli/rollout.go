@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/manifest"
 	"github.com/plumb-net/plumb/internal/offline"
 	"github.com/plumb-net/plumb/internal/request"
 )
@@ -155,7 +156,7 @@ func isHalted(r *v1alpha1.RolloutStatus) bool {
 }
 
 func selects(set *v1alpha1.ConfigSet, t *v1alpha1.Target) bool {
-	selector, err := metav1.LabelSelectorAsSelector(set.Spec.TargetSelector.LabelSelector())
+	selector, err := manifest.Selector(set.Spec.TargetSelector)
 	return err == nil && set.DeletionTimestamp == nil && selector.Matches(labels.Set(t.Labels))
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubelabels "k8s.io/apimachinery/pkg/labels"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
@@ -59,8 +58,9 @@ func (o *objects) addSet(doc manifest.Document) {
 	}
 	set.Namespace, set.Name, set.content, o.sets[key] = key.namespace, key.name, manifest.SetContent(&set.ConfigSet), set
 	if sound("targetSelector") {
-		var err error
-		if set.selector, err = metav1.LabelSelectorAsSelector(set.Spec.TargetSelector.LabelSelector()); err != nil {
+		if selector, err := manifest.Selector(set.Spec.TargetSelector); err == nil {
+			set.selector = selector
+		} else {
 			o.report.fail(doc, set.spec().Field("targetSelector").Line, "spec.targetSelector", path.RuleType, err.Error())
 		}
 	}
