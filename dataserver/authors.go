@@ -3,10 +3,9 @@ package dataserver
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
+	"github.com/plumb-net/plumb/internal/printable"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/targets"
@@ -96,20 +95,9 @@ func (a *authors) claim(updates []targets.Update, now time.Time) {
 			}
 		}
 		if at := s.path.Qualified(); len(users) == 1 && now.Sub(s.when) <= claimTime && a.at[at].serial == s.serial {
-			a.at[at] = authorship{userName(users[0]), s.serial}
+			a.at[at] = authorship{printable.Line(users[0], maxUserName), s.serial}
 			a.claims++
 		}
 		return len(users) > 0
 	})
-}
-
-// userName makes a device's text fit to store and print.
-func userName(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, text)
-	return strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), maxUserName)], ""))
 }

@@ -29,7 +29,7 @@ func decodeCisco7(stored string) (string, bool) {
 	return string(text), true
 }
 
-func printable(text string) bool {
+func isPlainASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }
 

@@ -3,7 +3,8 @@ package secret
 import (
 	"regexp"
 	"strings"
-	"unicode"
+
+	"github.com/plumb-net/plumb/internal/printable"
 )
 
 const (
@@ -73,16 +74,10 @@ func newScrubber(secrets []string) *scrubber {
 		if text = unmarked(text); cryptText.FindString(text) != text {
 			s.add(text)
 			s.add(strings.TrimSpace(text))
-			s.add(oneLine(text))
+			s.add(printable.Line(text, len(text))) // as it stands in a driver's error
 		}
 	}
 	return s
-}
-
-// oneLine returns text as it stands in a driver's error, where each run of
-// blanks and unprintable characters has become one space.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 }
 
 func (s *scrubber) add(text string) {

@@ -147,4 +147,7 @@ func TestASecretIsMaskedOnceItsBlanksAreTidied(t *testing.T) {
 			t.Errorf("with the secret %q: %s", text, got)
 		}
 	}
+	if got := Scrub("bad login caf?1 here", []string{"caf\xe91"}); got != "bad login *** here" {
+		t.Errorf("with a secret in Latin-1: %s", got)
+	}
 }

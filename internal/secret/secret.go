@@ -101,7 +101,7 @@ func relate(intended, stored string) (Form, verifier) {
 		return Checkable, is(text)
 	}
 	// Much hex has the shape of type 7, but little of it decodes to text.
-	if text, ok := decodeCisco7(stored); ok && (printable(text) || text == unmarked(intended)) {
+	if text, ok := decodeCisco7(stored); ok && (isPlainASCII(text) || text == unmarked(intended)) {
 		return Checkable, is(text)
 	}
 	return Other, nil

@@ -227,9 +227,3 @@ func TestASessionDoesNotSurviveItsConnection(t *testing.T) {
 	_, err = dial(t, endpoint(d), yangtest.Probe(t)).Read(t.Context())
 	must(t, err)
 }
-
-func TestDeviceTextIsOneShortLineCutBetweenWords(t *testing.T) {
-	same(t, wire.Tidy("\x1b[31m bad\r\n\tvalue\x00\u202e é \xff"), "[31m bad value é ?")
-	words := strings.Repeat("word ", wire.MaxText/5-1)
-	same(t, wire.Tidy(words+"hunter2hunter2 and more"), words+"…")
-}

@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/plumb-net/plumb/internal/printable"
 	"github.com/plumb-net/plumb/targets"
 )
 
@@ -101,19 +102,5 @@ func Cause(err error) string {
 // MaxText is the most bytes of a device's text that are passed on.
 const MaxText = 1000
 
-// Tidy makes a device's text one printable line of bounded length. It cuts
-// between words, so that a secret which the device echoes is either gone or
-// whole, and can still be found and masked.
-func Tidy(text string) string {
-	var b strings.Builder
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
-		if b.Len() > 0 {
-			b.WriteByte(' ')
-		}
-		if b.Len()+len(word) > MaxText {
-			return b.String() + "…"
-		}
-		b.WriteString(strings.ToValidUTF8(word, "?"))
-	}
-	return b.String()
-}
+// Tidy makes a device's text one printable line of bounded length.
+func Tidy(text string) string { return printable.Line(text, MaxText) }
