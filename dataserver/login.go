@@ -3,7 +3,6 @@ package dataserver
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -48,10 +47,8 @@ func (l *loop) download(ctx context.Context, in *Input) *Failure {
 	case err != nil:
 		return failure(DownloadFailed, scrub(err, in, tree.Node{}))
 	case models != l.downloaded:
-		for _, warning := range models.Warnings() {
-			if strings.Contains(warning, targets.LeftOut) {
-				l.log.Warn("the device's models are incomplete", "cause", scrub(errors.New(warning), in, tree.Node{}))
-			}
+		for _, omission := range models.LeftOut() {
+			l.log.Warn("the device's models are incomplete", "cause", scrub(errors.New(omission.String()), in, tree.Node{}))
 		}
 	}
 	if l.downloaded = models; models != in.Link.Schema {

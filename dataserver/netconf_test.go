@@ -11,6 +11,7 @@ import (
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/sim"
+	"github.com/plumb-net/plumb/internal/sim/model"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/targets"
 )
@@ -64,21 +65,22 @@ func TestAModuleThatIsLeftOutIsLoggedOnce(t *testing.T) {
 	r := newRigOver(t, targets.NETCONF)
 	r.server.Close()
 	var log strings.Builder
-	download, downloads := r.download, 0
+	models, err := schema.CompileWith(model.Files(), schema.Options{LeftOut: []schema.Omission{{Module: "radio", Why: "it is broken"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	downloads := 0
 	r.log = slog.NewTextHandler(&log, nil)
-	r.download = func(ctx context.Context, e targets.Endpoint) (*schema.Schema, error) {
-		models, err := download(ctx, e)
-		if downloads++; err == nil {
-			models.Warn("module radio" + targets.LeftOut + "it is broken")
-		}
-		return models, err
+	r.download = func(context.Context, targets.Endpoint) (*schema.Schema, error) {
+		downloads++
+		return models, nil
 	}
 	r.start()
 	r.input.Link.Download = true
 	r.input.Link.Schema = r.answer().Downloaded
 	r.answer()
 	r.server.Close()
-	if downloads < 2 || strings.Count(log.String(), "module radio") != 1 {
+	if downloads < 2 || strings.Count(log.String(), "module radio is left out: it is broken") != 1 {
 		t.Errorf("after %d downloads, the log is:\n%s", downloads, &log)
 	}
 }

@@ -67,9 +67,6 @@ type Downloader func(context.Context, Endpoint) (*schema.Schema, error)
 // ErrUnreachable tells a Downloader's trouble with the connection from trouble with the models.
 var ErrUnreachable = errors.New("the device cannot be reached")
 
-// LeftOut is in each warning of a downloaded Schema that names a module which it lacks.
-const LeftOut = " is left out: "
-
 // A Session is a connection to one device. One goroutine may read and write
 // while another receives from a Stream.
 type Session interface {

@@ -67,6 +67,9 @@ func digest(files []schema.File, o schema.Options) string {
 	slices.SortStableFunc(sorted, func(a, b schema.File) int { return cmp.Compare(a.Name, b.Name) })
 	h := sha256.New()
 	h.Write(fmt.Appendf(nil, "%t %q %q\n", o.Features == nil, slices.Sorted(slices.Values(o.Features)), slices.Sorted(slices.Values(o.Sensitive))))
+	for _, omission := range o.LeftOut {
+		h.Write(fmt.Appendf(nil, "%q\n", omission))
+	}
 	for _, f := range sorted {
 		h.Write(fmt.Appendf(nil, "%q %t %d\n", f.Name, f.Implement, len(f.Data)))
 		h.Write(f.Data)

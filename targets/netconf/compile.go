@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/schema"
-	"github.com/plumb-net/plumb/targets"
 	"github.com/plumb-net/plumb/targets/internal/wire"
 )
 
@@ -53,10 +52,12 @@ func (set *moduleSet) compile(ctx context.Context) (*schema.Schema, error) {
 		for i, f := range set.files {
 			files[i] = schema.File{Name: f.fileName(), Data: f.text, Implement: f.implemented && f.BelongsTo == ""}
 		}
-		s, err := schema.CompileWith(files, schema.Options{Features: set.features()})
+		s, err := schema.CompileWith(files, schema.Options{Features: set.features(), LeftOut: set.omissions()})
 		switch {
+		case err == nil && !hasConfig(s):
+			return nil, set.useless()
 		case err == nil:
-			return set.annotate(s)
+			return s, nil
 		case ctx.Err() != nil:
 			return nil, wire.Worded("cannot compile the device's modules: "+wire.Cause(ctx.Err()), ctx.Err())
 		case round == mostRounds || !set.blame(err):
@@ -66,27 +67,25 @@ func (set *moduleSet) compile(ctx context.Context) (*schema.Schema, error) {
 	return nil, set.useless()
 }
 
-func (set *moduleSet) annotate(s *schema.Schema) (*schema.Schema, error) {
-	if !slices.ContainsFunc(s.Root().Children(), func(n *schema.Node) bool { return n.Config }) {
-		return nil, set.useless()
-	}
-	for _, note := range set.notes() {
-		s.Warn(note)
-	}
-	return s, nil
+func hasConfig(s *schema.Schema) bool {
+	return slices.ContainsFunc(s.Root().Children(), func(n *schema.Node) bool { return n.Config })
 }
 
-func (set *moduleSet) notes() []string {
-	var notes []string
+func (set *moduleSet) omissions() []schema.Omission {
+	var all []schema.Omission
 	for _, name := range slices.Sorted(maps.Keys(set.leftOut)) {
-		notes = append(notes, "module "+name+targets.LeftOut+set.leftOut[name])
+		all = append(all, schema.Omission{Module: name, Why: set.leftOut[name]})
 	}
-	return notes
+	return all
 }
 
 func (set *moduleSet) useless() error {
 	text := "the device gives no usable module that has config; give the Target a Schema"
-	if notes := set.notes(); len(notes) > 0 {
+	var notes []string
+	for _, o := range set.omissions() {
+		notes = append(notes, o.String())
+	}
+	if len(notes) > 0 {
 		text += " (" + wire.Tidy(strings.Join(notes, "; ")) + ")"
 	}
 	return errors.New(text)

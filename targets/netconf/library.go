@@ -38,7 +38,7 @@ func NewLibrary() *Library {
 
 // Download returns the models that a device holds. It is a targets.Downloader.
 // A module that cannot be had or compiled is left out, with those that import
-// it, and the Schema's warnings say so.
+// it, and the Schema's LeftOut says so.
 func (lib *Library) Download(ctx context.Context, e targets.Endpoint) (*schema.Schema, error) {
 	l, err := connect(ctx, e)
 	if err != nil {

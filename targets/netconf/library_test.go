@@ -89,9 +89,9 @@ func TestEachListOfModulesIsUnderstood(t *testing.T) {
 			<datastore><name>ds:running</name><schema>c</schema></datastore></yang-library>`, "yang-library:1.1"), "box lid lit"},
 	} {
 		s, err := NewLibrary().Download(t.Context(), c.start(t))
-		if err != nil || nodes(s) != c.want || len(s.Warnings()) > 0 {
+		if err != nil || nodes(s) != c.want || len(s.Warnings())+len(s.LeftOut()) > 0 {
 			must(t, err)
-			t.Errorf("%s: the nodes are %s, with the warnings %q", name, nodes(s), s.Warnings())
+			t.Errorf("%s: the nodes are %s, with the warnings %q and %q", name, nodes(s), s.Warnings(), s.LeftOut())
 		}
 	}
 }
@@ -117,8 +117,12 @@ module missing is left out: the device does not give it: no such schema
 module unlisted is left out: .*
 module wanting is left out: it needs unlisted
 module wrong is left out: wrong@2020-01-01.yang:1: .*"nothing".*$`)
-	if got := strings.Join(s.Warnings(), "\n"); !want.MatchString(got) || nodes(s) != "box dark lid lit unused" {
-		t.Errorf("the nodes are %s, with the warnings\n%s", nodes(s), got)
+	var notes []string
+	for _, o := range s.LeftOut() {
+		notes = append(notes, o.String())
+	}
+	if got := strings.Join(notes, "\n"); !want.MatchString(got) || nodes(s) != "box dark lid lit unused" {
+		t.Errorf("the nodes are %s, with the omissions\n%s", nodes(s), got)
 	}
 }
 

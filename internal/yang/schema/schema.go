@@ -59,6 +59,7 @@ type Module struct {
 type Schema struct {
 	root    *Node
 	modules []*Module
+	leftOut []Omission
 
 	// What each uses and type statement refers to. Only Compile writes these.
 	groupings map[*statement]*definition
@@ -81,6 +82,14 @@ func (s *Schema) Root() *Node { return s.root }
 
 // Modules returns the modules, sorted by name.
 func (s *Schema) Modules() []*Module { return s.modules }
+
+// An Omission is a module that the source of a schema has, and the schema lacks.
+type Omission struct{ Module, Why string }
+
+func (o Omission) String() string { return "module " + o.Module + " is left out: " + o.Why }
+
+// LeftOut returns [Options.LeftOut].
+func (s *Schema) LeftOut() []Omission { return s.leftOut }
 
 // Warnings lists, sorted, what the models say and the schema skips. What shows only
 // in place, such as a leafref that leads nowhere, is added when that node is first used,
@@ -126,6 +135,8 @@ type Options struct {
 	// Sensitive are paths of further secrets. Keys in them are ignored,
 	// and a container or list stands for all below it.
 	Sensitive []string
+	// LeftOut are the device's modules that are not among the files. They are only passed on.
+	LeftOut []Omission
 }
 
 // Compile is CompileWith without options.
@@ -143,6 +154,7 @@ func CompileWith(files []File, o Options) (*Schema, error) {
 	}
 	c := &compiler{
 		Schema: &Schema{
+			leftOut:   o.LeftOut,
 			groupings: map[*statement]*definition{},
 			types:     map[*statement]*Type{},
 			warnings:  map[string]struct{}{},

@@ -37,10 +37,3 @@ func Summarize(data []byte) Summary {
 	}
 	return s
 }
-
-// Warn adds to the Warnings something that the source of the models knows of them.
-func (s *Schema) Warn(text string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.warnings[text] = struct{}{}
-}

@@ -277,7 +277,7 @@ func TestModelsAreDownloaded(t *testing.T) {
 	r, library := newRig(t, "--feature-disable=shelf:cellular"), driver.NewLibrary()
 	models, err := library.Download(r.ctx, r.endpoint())
 	must(t, err)
-	t.Log(len(models.Modules()), "modules;", models.Warnings())
+	t.Log(len(models.Modules()), "modules;", models.LeftOut(), models.Warnings())
 	site := models.Root().Child("shelf:site")
 	if site == nil || site.Child("channel") == nil || site.Child("apn") != nil {
 		t.Fatalf("the site container is %v, or has the wrong features", site)
