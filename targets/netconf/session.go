@@ -14,7 +14,9 @@ package netconf
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	rpc "github.com/Juniper/go-netconf/netconf"
 
@@ -27,18 +29,23 @@ import (
 
 type session struct {
 	*link
-	endpoint targets.Endpoint // for a second session
+	endpoint targets.Endpoint // for another link
+	permit   targets.Permit   // likewise
 	root     *schema.Node
 	profile  profile.Profile
 	dialect  xmlcodec.Dialect
 
-	subscribed atomic.Pointer[link] // the one that notifications come on
-	bound      boundTrial
+	subscribed       atomic.Pointer[link] // the one that notifications come on
+	subscribeTimeout time.Duration
+	bound            boundTrial
+
+	mu     sync.Mutex // keeps Close apart from a change of link
+	closed bool
 }
 
 // Dial connects to a device and exchanges hellos. It is a targets.Dialer.
 func Dial(ctx context.Context, e targets.Endpoint, models *schema.Schema) (targets.Session, error) {
-	s := &session{endpoint: e, root: models.Root()}
+	s := &session{endpoint: e, permit: targets.PermitOf(ctx), root: models.Root(), subscribeTimeout: subscribeTimeout}
 	var err error
 	if e.Profile != "" {
 		if s.profile, err = profile.Named(e.Profile); err != nil {
@@ -56,6 +63,25 @@ func Dial(ctx context.Context, e targets.Endpoint, models *schema.Schema) (targe
 		IgnoresInsert: profile.DetectStack(s.capabilities).IgnoresInsert,
 	}
 	return s, nil
+}
+
+func (s *session) anotherLink(ctx context.Context) (*link, error) {
+	return connect(targets.WithPermit(ctx, s.permit), s.endpoint)
+}
+
+// reconnect replaces a link that has failed. A commit that was bound to that one has ended with it.
+func (s *session) reconnect(ctx context.Context) error {
+	l, err := s.anotherLink(ctx)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return l.fail(errClosed)
+	}
+	s.link, s.bound = l, boundTrial{}
+	return nil
 }
 
 func (s *session) Models() []targets.Model {
@@ -97,6 +123,9 @@ func (s *session) Save(ctx context.Context) error {
 }
 
 func (s *session) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
 	if second := s.subscribed.Load(); second != nil && second != s.link {
 		second.Close()
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/plumb-net/plumb/internal/yang/codec/xmlcodec"
+	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/targets"
 	"github.com/plumb-net/plumb/targets/internal/wire"
 )
@@ -25,10 +26,11 @@ const (
 
 // A stream queues what its link receives, so that no reply waits behind a notification.
 type stream struct {
-	ctx     context.Context
-	session *session
-	link    *link
-	signal  chan struct{}
+	ctx    context.Context
+	root   *schema.Node
+	main   *link // the session's own
+	link   *link // the same, or a second one
+	signal chan struct{}
 
 	mu      sync.Mutex
 	updates []targets.Update
@@ -36,51 +38,53 @@ type stream struct {
 }
 
 func (s *session) Watch(ctx context.Context) (targets.Stream, error) {
-	st := &stream{ctx: ctx, session: s, link: s.subscribed.Load(), signal: make(chan struct{}, 1)}
+	st := &stream{ctx: ctx, root: s.root, main: s.link, link: s.subscribed.Load(), signal: make(chan struct{}, 1)}
 	if st.link == s.link { // A subscription lasts as long as its session.
 		s.listener.Store(st)
 		return st, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, subscribeTimeout)
+	limited, cancel := context.WithTimeout(ctx, s.subscribeTimeout)
 	defer cancel()
-	if err := s.tellsOfChanges(ctx); err != nil {
-		return nil, err
+	err := s.tellsOfChanges(limited)
+	if err == nil {
+		err = s.subscribe(limited, st)
 	}
-	err := st.subscribe(ctx)
-	switch {
-	case err == nil:
+	if err == nil {
 		s.subscribed.Store(st.link)
 		return st, nil
-	case st.ctx.Err() != nil, s.failure() != nil:
-		return nil, fmt.Errorf("cannot subscribe: %w", err)
-	default:
-		return nil, fmt.Errorf("%w: %s", targets.ErrNoStream, err.Error())
 	}
+	if limited.Err() != nil && ctx.Err() == nil && errors.Is(s.failure(), context.DeadlineExceeded) {
+		// To give up the call closed the link, and the device can only be polled over a new one.
+		if err := s.reconnect(ctx); err != nil {
+			return nil, fmt.Errorf("cannot subscribe: %w", err)
+		}
+		err = fmt.Errorf("it did not confirm the subscription within %v", s.subscribeTimeout)
+	}
+	if lost := s.failure(); lost != nil || ctx.Err() != nil {
+		return nil, fmt.Errorf("cannot subscribe: %w", cmp.Or(lost, err))
+	}
+	return nil, fmt.Errorf("%w: %s", targets.ErrNoStream, err.Error())
 }
 
 // tellsOfChanges looks for the module too: many devices have notifications, but none about config.
 func (s *session) tellsOfChanges(ctx context.Context) error {
 	if s.profile.NETCONF.Silent || !s.offers("notification:1.0") {
-		return fmt.Errorf("%w: it has no NETCONF notifications", targets.ErrNoStream)
+		return errors.New("it has no NETCONF notifications")
 	}
 	tells := func(m module) bool { return m.Name == "ietf-netconf-notifications" && m.implemented }
 	if slices.ContainsFunc(s.modules(), tells) {
 		return nil
 	}
 	listed, err := s.catalog(ctx)
-	if s.failure() != nil {
-		return fmt.Errorf("cannot subscribe: %w", s.failure())
+	if err == nil && !slices.ContainsFunc(listed, tells) {
+		return errors.New("it does not announce the module ietf-netconf-notifications")
 	}
-	if err != nil || !slices.ContainsFunc(listed, tells) {
-		return fmt.Errorf("%w: it does not announce the module ietf-netconf-notifications", targets.ErrNoStream)
-	}
-	return nil
+	return err
 }
 
-func (st *stream) subscribe(ctx context.Context) (err error) {
-	s := st.session
+func (s *session) subscribe(ctx context.Context, st *stream) (err error) {
 	if st.link = s.link; !s.offers("interleave:1.0") {
-		if st.link, err = connect(ctx, s.endpoint); err != nil {
+		if st.link, err = s.anotherLink(ctx); err != nil {
 			return fmt.Errorf("it needs a second session for that: %w", err)
 		}
 	}
@@ -102,7 +106,7 @@ func (st *stream) subscribe(ctx context.Context) (err error) {
 func (st *stream) closeAtEnd() {
 	select {
 	case <-st.ctx.Done():
-	case <-st.session.done:
+	case <-st.main.done:
 	case <-st.link.done:
 	}
 	st.link.Close()
@@ -110,8 +114,8 @@ func (st *stream) closeAtEnd() {
 
 // take reads one notification. One that makes no sense may have been about anything.
 func (st *stream) take(notification io.Reader) {
-	notice, err := xmlcodec.DecodeNotice(st.session.root, notification)
-	if notice.Session != "" && notice.Session == st.session.sessionID {
+	notice, err := xmlcodec.DecodeNotice(st.root, notification)
+	if notice.Session != "" && notice.Session == st.main.sessionID {
 		return
 	}
 	st.mu.Lock()
@@ -141,7 +145,7 @@ func (st *stream) Next() ([]targets.Update, error) {
 		if err := st.ctx.Err(); err != nil {
 			return nil, wire.Worded(wire.Cause(err), err)
 		}
-		lost := cmp.Or(st.session.failure(), st.link.failure())
+		lost := cmp.Or(st.main.failure(), st.link.failure())
 		st.mu.Lock()
 		updates, over := st.updates, st.over
 		st.updates = nil

@@ -2,10 +2,14 @@ package netconf
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/plumb-net/plumb/internal/yang/yangtest"
 	"github.com/plumb-net/plumb/targets"
 )
 
@@ -134,4 +138,41 @@ func TestADeviceThatDoesNotStreamIsStillGood(t *testing.T) {
 	}
 	_, err := (&script{offers: notifies, says: says{"create-subscription": hangUp}}).dial(t).Watch(t.Context())
 	fails(t, err, nil, "cannot subscribe: the connection was lost")
+}
+
+func TestADeviceThatNeverAnswersASubscriptionCanBePolled(t *testing.T) {
+	for name, sc := range map[string]*script{
+		"with interleave":     {offers: notifies, says: says{"create-subscription": silence}},
+		"in a second session": {offers: notifies[:2], says: says{"create-subscription": silence}},
+		"asked for modules":   {offers: []string{notifies[0], monitoringNamespace}, says: says{"get": silence}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sc.answer = func(string, string) string { return "<data/>" }
+			var deposed atomic.Bool
+			s, err := Dial(targets.WithPermit(t.Context(), func() error {
+				if deposed.Load() {
+					return errors.New("deposed")
+				}
+				return nil
+			}), sc.start(t), yangtest.Probe(t))
+			must(t, err)
+			defer s.Close()
+			s.(*session).subscribeTimeout = 100 * time.Millisecond
+			_, err = s.Watch(t.Context())
+			fails(t, err, targets.ErrNoStream, "does not stream")
+			_, err = s.Read(t.Context())
+			must(t, err)
+
+			deposed.Store(true)
+			if _, err := s.Read(t.Context()); err == nil {
+				t.Error("the session no longer heeds its permit")
+			}
+		})
+	}
+}
+
+func TestAClosedSessionDoesNotConnectAgain(t *testing.T) {
+	s := (&script{}).dial(t)
+	must(t, s.Close())
+	fails(t, s.(*session).reconnect(t.Context()), nil, "the session is closed")
 }
