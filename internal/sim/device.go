@@ -147,15 +147,23 @@ func (d *Device) Get(at string) (json string, found bool, err error) {
 // It is validated and notified, but not counted, and no fault applies to it.
 // Like any write, it is refused during a confirmed commit or a lasting lock.
 func (d *Device) Merge(at, json string) error {
-	p, err := path.Parse(d.schema.Root(), at)
+	e, err := d.mergeOf(at, json)
 	if err != nil {
 		return err
 	}
+	return d.byHand(e)
+}
+
+func (d *Device) mergeOf(at, json string) (edit, error) {
+	p, err := path.Parse(d.schema.Root(), at)
+	if err != nil {
+		return nil, err
+	}
 	value, errs := d.decode(p, []byte(json))
 	if len(errs) > 0 {
-		return invalid(errs)
+		return nil, invalid(errs)
 	}
-	return d.byHand(mergeAt(p, value))
+	return mergeAt(p, value), nil
 }
 
 // decode is strict, but about the texts that a device makes of secrets.

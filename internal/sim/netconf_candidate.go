@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -47,13 +46,9 @@ func (d *Device) commitDraft(by author, dr *draft, t *terms) error {
 // EditCandidate is Merge into the candidate, and commits nothing: someone at
 // the console has begun a change.
 func (d *Device) EditCandidate(at, json string) error {
-	p, err := path.Parse(d.schema.Root(), at)
+	merge, err := d.mergeOf(at, json)
 	if err != nil {
 		return err
-	}
-	value, errs := d.decode(p, []byte(json))
-	if len(errs) > 0 {
-		return invalid(errs)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -61,7 +56,7 @@ func (d *Device) EditCandidate(at, json string) error {
 		return err
 	}
 	dr := d.draftOf(candidate)
-	config, writes := mergeAt(p, value)(dr.config)
+	config, writes := merge(dr.config)
 	dr.config, dr.writes = config, append(dr.writes, writes...)
 	d.shared.draft = dr
 	return nil

@@ -83,6 +83,9 @@ func (n *Node) expanded() *family {
 	return n.expand()
 }
 
+// Modules returns the modules of the schema that n belongs to, sorted by name.
+func (n *Node) Modules() []*Module { return n.schema.modules }
+
 // Children returns the child nodes, state included. A list's keys come first,
 // in the order of its key statement.
 func (n *Node) Children() []*Node { return slices.Clip(n.expanded().children) }

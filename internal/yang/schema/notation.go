@@ -78,6 +78,19 @@ func (n notation) spellings(text string) []string {
 	return all
 }
 
+// parseInstant reads a date-and-time in UTC. It refuses those that would lose something
+// by it: an unknown zone, a leap second, digits beyond nanoseconds, or a year out of range.
+func parseInstant(text string) (time.Time, bool) {
+	_, fraction, _ := strings.Cut(text, ".")
+	digits := fraction[:len(fraction)-len(strings.TrimLeft(fraction, "0123456789"))]
+	if strings.HasSuffix(text, "-00:00") || len(strings.TrimRight(digits, "0")) > 9 {
+		return time.Time{}, false
+	}
+	t, err := time.Parse(time.RFC3339Nano, strings.ToUpper(text))
+	t = t.UTC()
+	return t, err == nil && t.Year() >= 0 && t.Year() <= 9999
+}
+
 // paddingAt returns the offset of a leading zero in the prefix length that ends suffix, or -1.
 func paddingAt(suffix string) int {
 	if len(suffix) > 2 && len(suffix) <= len("/128") && suffix[:2] == "/0" && isDigit(suffix[2]) {

@@ -13,7 +13,6 @@ type marks uint8
 const (
 	secret marks = 1 << iota
 	cryptHash
-	hashedValue
 	denied // nacm:default-deny-all
 )
 
@@ -33,9 +32,6 @@ func (n *Node) Sensitive() bool {
 	return n.bound().marks&secret != 0
 }
 
-// HashedValue reports whether n has the extension openconfig-hashed-value.
-func (n *Node) HashedValue() bool { return n.bound().marks&hashedValue != 0 }
-
 // CryptHash reports whether t, or one of its members, derives from iana-crypt-hash's crypt-hash.
 func (t *Type) CryptHash() bool { return t.marks&cryptHash != 0 }
 
@@ -53,7 +49,7 @@ func extensionMarks(s *statement) (m marks) {
 	for _, sub := range s.SubStatements() {
 		switch _, name := splitName(sub.Keyword); name {
 		case "openconfig-hashed-value":
-			m |= secret | hashedValue
+			m |= secret
 		case "default-deny-all":
 			m |= denied
 		case "generated-class-name":

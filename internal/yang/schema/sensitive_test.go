@@ -49,9 +49,6 @@ func TestSecretsAreKnownByTypeExtensionNameAndOption(t *testing.T) {
 	for name, want := range map[string]bool{"derived": true, "member": true, "classed": false} {
 		equal(t, name+" is a crypt-hash", at(t, s, name).Type().CryptHash(), want)
 	}
-	for name, want := range map[string]bool{"hashed": true, "ref": false, "derived": false, "denied": false} {
-		equal(t, name+" is a hashed value", at(t, s, name).HashedValue(), want)
-	}
 }
 
 func TestVendorsTypesForSecretsAreKnown(t *testing.T) {
