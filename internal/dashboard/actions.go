@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/manifest"
 	"github.com/plumb-net/plumb/internal/request"
 )
 
@@ -100,8 +101,11 @@ func (v *visit) hold() error {
 	if err != nil {
 		return err
 	}
-	if held := (device{Target: t}).HeldUntil(); time.Until(held) > holdChoices[choice].duration {
-		// It would bring forward a revert that someone else counts on not happening.
+	// A shorter hold would bring forward a revert that someone else counts on not happening.
+	switch held, garbled := manifest.HoldUntil(t); {
+	case garbled != nil:
+		return refuse(http.StatusConflict, "The hold on %s has no end, since its time cannot be read. End it, or give it an end with plumb hold.", v.name)
+	case time.Until(held) > holdChoices[choice].duration:
 		return refuse(http.StatusConflict, "%s is held for longer already: that hold ends %s. Choose a longer one, or end it.", v.name, relative(held))
 	}
 	var reason *string

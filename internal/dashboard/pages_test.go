@@ -139,8 +139,10 @@ func TestAHoldIsNeverCutShortUnseen(t *testing.T) {
 		w.change(func() { w.objects["targets"] = nil })
 		w.addTarget("leaf1", `, "annotations": {"plumb.dev/hold-until": "`+time.Now().Add(d).Format(time.RFC3339)+`"}`, "True", "Connected")
 	}
-	heldFor(2 * time.Hour)
+	w.addTarget("leaf1", `, "annotations": {"plumb.dev/hold-until": "next week"}`, "True", "Connected")
 	w.signIn()
+	w.ask(http.StatusConflict, "POST "+leaf1+"/hold", url.Values{"for": {"24 hours"}})
+	heldFor(2 * time.Hour)
 	w.ask(http.StatusBadRequest, "POST "+leaf1+"/hold", url.Values{"for": {"-1h"}})
 	w.ask(http.StatusBadRequest, "POST "+leaf1+"/hold", url.Values{"for": {"4 hours"}, "reason": {strings.Repeat("é", 501)}})
 	w.ask(http.StatusConflict, "POST "+leaf1+"/hold", url.Values{"for": {"1 hour"}})
@@ -168,12 +170,12 @@ func TestTheTimelineSaysWhichDataServerIsMissing(t *testing.T) {
 	w.served = strings.Replace(w.served, "sha256:", "sha256:0", 1)
 	w.addTarget("leaf2", "", "True", "Connected")
 	w.change(func() {
-		for i, action := range []string{"apply", "accept", "reject"} {
+		for i, action := range []string{"apply", "accept", "reject", "force"} {
 			w.records = append(w.records, &api.Record{Time: timestamppb.New(time.Unix(int64(i)*50_000, 0)), Action: action, Target: "leaf1"})
 		}
 	})
 	w.signIn()
-	w.shows("/timeline", "Some records are missing", "Friday 2 January", "Rejected", "Thursday 1 January", "Drift accepted", "Applied")
+	w.shows("/timeline", "Some records are missing", "Friday 2 January", "Rollout forced", "Rejected", "Thursday 1 January", "Drift accepted", "Applied")
 	w.shows(leaf1+"/timeline?kind=revert", "Rejected", "!Applied", "!missing")
 	w.shows("/targets/net/leaf2/blame", "does not answer")
 }

@@ -31,6 +31,7 @@ var actions = map[string]action{
 	"release":     {"Released", "change"},
 	"edit":        {"Edited", "change"},
 	"reprovision": {"Reprovisioned", "change"},
+	"force":       {"Rollout forced", "change"},
 }
 
 // A record is a row of the timeline.
