@@ -79,11 +79,7 @@ func PlanOnCluster(ctx context.Context, req *api.PlanRequest, cluster Cluster) (
 		}
 		p.planDevice(d)
 	}
-	for _, set := range p.files.sortedSets() {
-		if set.Spec.Suspend {
-			p.report.note("%s is suspended, so its changes wait", subject(set.doc))
-		}
-	}
+	p.files.noteSuspendedSets()
 	p.files.noteAside()
 	p.report.refused()
 	return p.report.sorted().fill(p.reply), nil
@@ -132,8 +128,7 @@ func (p *clusterPlan) joinConfigs() {
 			p.report.fail(c.doc, c.doc.Source.At("metadata", "name").Line, "metadata.name", path.RuleDuplicate,
 				fmt.Sprintf("the cluster's Config %s has the name that this ConfigSet would use, and is never overwritten; rename one", old.Name))
 		case c.Spec.TargetName != "" && c.Spec.TargetName != target:
-			p.report.fail(c.doc, c.spec().Field("targetName").Line, "spec.targetName", path.RuleType,
-				fmt.Sprintf("this cannot be changed from %s; give the Config a new name", target))
+			p.failMoved(c, target)
 		}
 		p.applied[target] = append(p.applied[target], old)
 	}

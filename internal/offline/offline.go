@@ -111,18 +111,22 @@ func (s *session) print(p path.Path) string { return deviation.Print(s.key, p) }
 // of a ConfigSet.
 func (s *session) realDevices(files *objects) ([]*device, error) {
 	var errs []error
-	devices := slices.DeleteFunc(slices.Clone(files.devices), func(d *device) bool {
-		if d.standsIn() && len(files.selectable) == 0 {
-			errs = append(errs, fmt.Errorf("%s: it selects Targets by label, and the files hold none; add them with -f", subject(d.configs[0].doc)))
-		}
-		return d.standsIn()
-	})
-	for _, set := range files.sortedSets() {
-		if len(files.selectable) == 0 && set.Spec.Release == nil {
-			errs = append(errs, fmt.Errorf("%s: it selects Targets by label, and the files hold none; add them with -f", subject(set.doc)))
+	needsTargets := func(doc manifest.Document) {
+		if len(files.selectable) == 0 {
+			errs = append(errs, fmt.Errorf("%s: it selects Targets by label, and the files hold none; add them with -f", subject(doc)))
 		}
 	}
-	return devices, errors.Join(errs...)
+	for _, d := range files.devices {
+		if d.standsIn() {
+			needsTargets(d.configs[0].doc)
+		}
+	}
+	for _, set := range files.sortedSets() {
+		if set.Spec.Release == nil {
+			needsTargets(set.doc)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files.devices), (*device).standsIn), errors.Join(errs...)
 }
 
 // invalidOr returns the mistakes in the manifests, which may be the cause of err, or else err.

@@ -35,11 +35,7 @@ func Plan(r Request) (*Report, error) {
 	if err != nil {
 		return s.invalidOr(err)
 	}
-	for _, set := range files.sortedSets() {
-		if set.Spec.Suspend {
-			s.report.note("%s is suspended, so its changes wait", subject(set.doc))
-		}
-	}
+	files.noteSuspendedSets()
 	s.report.Changes = []Change{}
 	var errs []error
 	for _, d := range devices {
@@ -68,8 +64,7 @@ func (s *session) joinBase(files *objects) {
 	}
 	for key, old := range s.base.configs {
 		if c := files.configs[key]; c != nil && c.Spec.TargetName != "" && c.Spec.TargetName != old.Spec.TargetName {
-			s.report.fail(c.doc, c.doc.Source.Field("spec").Field("targetName").Line, "spec.targetName", path.RuleType,
-				fmt.Sprintf("this cannot be changed from %s; give the Config a new name", old.Spec.TargetName))
+			s.failMoved(c, old.Spec.TargetName)
 		}
 	}
 	s.joinSets(files)
@@ -87,6 +82,12 @@ func (s *session) joinBase(files *objects) {
 		emptied = append(emptied, d)
 	}
 	files.addDevices(emptied)
+}
+
+// failMoved reports a Config whose Target is not the one that it had, which the API server would refuse.
+func (s *session) failMoved(c *config, from string) {
+	s.report.fail(c.doc, c.spec().Field("targetName").Line, "spec.targetName", path.RuleType,
+		fmt.Sprintf("this cannot be changed from %s; give the Config a new name", from))
 }
 
 // joinSets takes from the base the generated Configs whose absence from the

@@ -190,6 +190,14 @@ func (o *objects) noteSets() {
 	}
 }
 
+func (o *objects) noteSuspendedSets() {
+	for _, set := range o.sortedSets() {
+		if set.Spec.Suspend {
+			o.report.note("%s is suspended, so its changes wait", subject(set.doc))
+		}
+	}
+}
+
 func nameTargets(names []string) string {
 	if len(names) == 1 {
 		return "Target " + names[0]
