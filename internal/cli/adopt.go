@@ -39,6 +39,7 @@ Secrets are left out and listed, and so are values that the models refuse. If
 there is nothing to adopt, the exit status is 1.`,
 		Example: `  plumb adopt leaf1 > leaf1.yaml
   plumb adopt leaf1 /acl '/interface[name=*]/acl-in' --name leaf1-filters`,
+		Args:              nameAndPaths("Target"),
 		ValidArgsFunction: o.live.completeFirst("targets"),
 		RunE:              o.run,
 	}
@@ -48,9 +49,6 @@ there is nothing to adopt, the exit status is 1.`,
 }
 
 func (o *adoptOptions) run(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || args[0] == "" {
-		return usageError(cmd, "name a Target")
-	}
 	if o.name != "" && (len(validation.IsDNS1123Subdomain(o.name)) > 0 || isUnmanagedReport(o.name)) {
 		return usageError(cmd, "--name %q cannot be the name of a Config", o.name)
 	}

@@ -26,8 +26,8 @@ reverted at once, so to change nothing, make the Target non-revertive or hold it
 		Example: `  plumb get config uplinks -o jsonpath='{.status.plan}'
   plumb approve leaf1
   plumb hold leaf2 --for 8h && plumb approve leaf2 --keep-running`,
-		Args:              oneTarget,
-		ValidArgsFunction: kube.completeTarget,
+		Args:              oneName("Target"),
+		ValidArgsFunction: kube.completeFirst("targets"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			target, t, err := open[v1alpha1.Target](cmd, &kube, "targets", args[0])
 			if err != nil {

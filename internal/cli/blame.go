@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,8 +42,8 @@ A leaf that no Config owns has "-". In a PATH, a key may be * or left out.
 The exit status is 1 if there is nothing at the paths.`,
 		Example: `  plumb blame leaf1
   plumb blame leaf1 '/interface[name=*]/mtu' -o json`,
-		Args:              targetAndPaths,
-		ValidArgsFunction: f.completeTarget,
+		Args:              nameAndPaths("Target"),
+		ValidArgsFunction: f.completeFirst("targets"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			reply, err := askTarget(cmd, &f, args[0], func(ctx context.Context, c *api.Client, namespace string) (*api.BlameResponse, error) {
 				return c.Blame(ctx, &api.BlameRequest{Namespace: namespace, Target: args[0], Paths: args[1:]})
@@ -89,17 +88,6 @@ func blameRows(leaves []*api.Leaf) [][]string {
 		rows = append(rows, []string{cmp.Or(l.Config, "-"), l.Path, value})
 	}
 	return rows
-}
-
-func targetAndPaths(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || args[0] == "" || strings.HasPrefix(args[0], "/") {
-		return usageError(cmd, "name a Target first")
-	}
-	// An unset shell variable must not come to mean the whole device.
-	if slices.Contains(args, "") {
-		return usageError(cmd, "a path is empty")
-	}
-	return nil
 }
 
 func nothingAt(targetAndPaths []string) error {

@@ -47,3 +47,13 @@ func (f *kubeFlags) completions(cmd *cobra.Command, args []string) (offers []str
 	}
 	return offers, nil
 }
+
+// completeFirst offers the names of a kind's objects for the first argument.
+func (f *kubeFlags) completeFirst(resource string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return f.completeObjects(cmd, []string{resource}, typed)
+	}
+}

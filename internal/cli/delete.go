@@ -21,14 +21,6 @@ import (
 	"github.com/plumb-net/plumb/internal/manifest"
 )
 
-const (
-	// quietWait is how long delete waits for an object before it says why.
-	quietWait = 2 * time.Second
-
-	minDeletePoll = 10 * time.Millisecond
-	maxDeletePoll = 500 * time.Millisecond
-)
-
 type deleteOptions struct {
 	kube           kubeFlags
 	files          fileFlags
@@ -157,7 +149,7 @@ func startDeletion(ctx context.Context, c *cluster, ref objectRef) (deletion, er
 // await returns when the object is gone. A zero deadline is none.
 func (d deletion) await(ctx context.Context, c *cluster, deadline time.Time, stderr io.Writer) error {
 	start, said := time.Now(), ""
-	for pause := minDeletePoll; d.uid != ""; pause = min(2*pause, maxDeletePoll) {
+	for pause := minPoll; d.uid != ""; pause = min(2*pause, maxPoll) {
 		obj, err := c.client(d.ref).Get(ctx, d.ref.name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) || err == nil && obj.GetUID() != d.uid {
 			break

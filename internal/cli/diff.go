@@ -32,7 +32,7 @@ Exit status: 0 no deviation, 1 deviations, 2 could not compare.`,
 			if onFiles(cmd) || len(f.files.paths) > 0 {
 				return nil, cobra.ShellCompDirectiveDefault
 			}
-			return live.completeTarget(cmd, args, typed)
+			return live.completeFirst("targets")(cmd, args, typed)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !onFiles(cmd) && len(f.files.paths) == 0 {
@@ -60,9 +60,6 @@ Exit status: 0 no deviation, 1 deviations, 2 could not compare.`,
 func diffLive(cmd *cobra.Command, args []string, f *offlineFlags, live *liveFlags) error {
 	if len(args) != 1 || args[0] == "" {
 		return usageError(cmd, "name one Target, or give --schema, --running and -f to work on files")
-	}
-	if err := f.checkOutput(cmd); err != nil {
-		return err
 	}
 	reply, err := askTarget(cmd, live, args[0], func(ctx context.Context, c *api.Client, namespace string) (*api.DiffResponse, error) {
 		return c.Diff(ctx, &api.DiffRequest{Namespace: namespace, Target: args[0]})

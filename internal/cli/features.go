@@ -30,8 +30,8 @@ follows a channel, they are those of the release that the Target has.
 The exit status is 1 if a ConfigSet cannot be rendered for the Target.`,
 		Example: `  plumb features leaf1
   plumb features leaf1 -o json`,
-		Args:              oneTarget,
-		ValidArgsFunction: kube.completeTarget,
+		Args:              oneName("Target"),
+		ValidArgsFunction: kube.completeFirst("targets"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			h, t, err := open[v1alpha1.Target](cmd, &kube, "targets", args[0])
 			if err != nil {

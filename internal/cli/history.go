@@ -42,9 +42,9 @@ start. The audit log has them all.`,
 			if len(args) == 0 {
 				return nil
 			}
-			return oneTarget(cmd, args)
+			return oneName("Target")(cmd, args)
 		},
-		ValidArgsFunction: o.live.completeTarget,
+		ValidArgsFunction: o.live.completeFirst("targets"),
 		RunE:              o.run,
 	}
 	cmd.Flags().Int32Var(&o.limit, "limit", 100, "`number` of records to show, the newest; 0 for as many as can be had")
@@ -112,7 +112,7 @@ func historyRows(records []live.AuditLine) [][]string {
 		if r.Sensitive {
 			change = "(sensitive)"
 		}
-		rows = append(rows, []string{r.Time.Format(time.RFC3339), r.Target, r.Action, r.Config, cmp.Or(r.ChangedBy, "-"), r.Path, change})
+		rows = append(rows, []string{r.Time.Format(time.RFC3339), r.Target, r.Action, r.Config, cmp.Or(r.ChangedBy, "-"), cmp.Or(r.Path, "-"), change})
 	}
 	return rows
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -9,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/request"
@@ -39,8 +36,8 @@ A new hold takes the place of one that is on. It is the Target's annotation
 plumb.dev/hold-until, which GitOps tools leave alone.`,
 		Example: `  plumb hold leaf1 --for 8h --reason 'replacing the optic in eth0'
   plumb hold leaf1 --end`,
-		Args:              oneTarget,
-		ValidArgsFunction: o.kube.completeTarget,
+		Args:              oneName("Target"),
+		ValidArgsFunction: o.kube.completeFirst("targets"),
 		RunE:              o.run,
 	}
 	cmd.Flags().DurationVar(&o.duration, "for", 0, "how long to hold, such as 30m or 8h")
@@ -105,52 +102,4 @@ func (o *holdOptions) lift(cmd *cobra.Command, target handle[v1alpha1.Target], t
 
 func heldCondition(t *v1alpha1.Target) *metav1.Condition {
 	return meta.FindStatusCondition(t.Status.Conditions, v1alpha1.ConditionHeld)
-}
-
-func oneTarget(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 || args[0] == "" {
-		return usageError(cmd, "name one Target")
-	}
-	return nil
-}
-
-func (f *kubeFlags) completeTarget(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return f.completeObjects(cmd, []string{"targets"}, typed)
-}
-
-// A handle reads and patches one of plumb's objects, of type T.
-type handle[T any] struct {
-	cluster *cluster
-	ref     objectRef
-}
-
-// open connects and reads an object. If there is none, the handle is still
-// good, and the error makes the exit status 1.
-func open[T any](cmd *cobra.Command, f *kubeFlags, resource, name string) (h handle[T], object *T, err error) {
-	if h.cluster, err = f.connect(cmd.Context(), cmd.ErrOrStderr()); err != nil {
-		return h, nil, err
-	}
-	kind, err := h.cluster.kind(resource + "." + v1alpha1.GroupVersion.Group)
-	if err != nil {
-		return h, nil, err
-	}
-	h.ref = h.cluster.ref(kind, name)
-	if object, err = h.get(cmd.Context()); err == nil && object == nil {
-		err = differs(fmt.Errorf("there is no %s %q in namespace %s", kind.GroupVersionKind.Kind, name, h.ref.namespace))
-	}
-	return h, object, err
-}
-
-func (h handle[T]) objects() dynamic.ResourceInterface { return h.cluster.client(h.ref) }
-
-// get returns nil if the object does not exist.
-func (h handle[T]) get(ctx context.Context) (*T, error) {
-	return request.Get[T](ctx, h.objects(), h.ref.name)
-}
-
-func (h handle[T]) annotate(ctx context.Context, uid types.UID, annotations map[string]any) error {
-	return request.Annotate(ctx, h.objects(), h.ref.name, uid, annotations)
 }

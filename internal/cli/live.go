@@ -35,16 +35,6 @@ func (f *kubeFlags) addTokenFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.token, "token", "", "bearer `token` to use in place of the kubeconfig's")
 }
 
-// completeFirst offers the names of a kind's objects for the first argument.
-func (f *kubeFlags) completeFirst(resource string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-		if len(args) > 0 {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		return f.completeObjects(cmd, []string{resource}, typed)
-	}
-}
-
 // A liveSession reaches a cluster, and the data servers of its Targets.
 type liveSession struct {
 	*cluster
@@ -82,11 +72,7 @@ func (l *liveSession) close() {
 
 // dialTarget returns a client for the data server of a Target in the session's namespace.
 func (l *liveSession) dialTarget(ctx context.Context, name string) (*api.Client, error) {
-	kind, err := l.kind("targets." + v1alpha1.GroupVersion.Group)
-	if err != nil {
-		return nil, err
-	}
-	t, err := handle[v1alpha1.Target]{l.cluster, l.ref(kind, name)}.get(ctx)
+	t, err := getOne[v1alpha1.Target](ctx, l.cluster, "targets", name)
 	if err != nil {
 		return nil, err
 	}
@@ -137,23 +123,6 @@ func askTarget[T any](cmd *cobra.Command, f *liveFlags, name string, ask func(ct
 	}
 	reply, err := ask(ctx, c, l.namespace)
 	return reply, l.explain(err)
-}
-
-// listAll returns the objects of one of plumb's kinds. The empty namespace stands for all.
-func listAll[T any](ctx context.Context, c *cluster, resource, namespace, selector string) ([]*T, error) {
-	kind, err := c.kind(resource + "." + v1alpha1.GroupVersion.Group)
-	if err != nil {
-		return nil, err
-	}
-	request := c.request(http.MethodGet, objectRef{kind: kind, namespace: namespace})
-	if selector != "" {
-		request.Param("labelSelector", selector)
-	}
-	var list struct {
-		Items []*T `json:"items"`
-	}
-	err = decodeAnswer(request.Do(ctx), &list)
-	return list.Items, err
 }
 
 func (l *liveSession) dial(t *v1alpha1.Target) (*api.Client, error) {

@@ -36,11 +36,7 @@ func (l *liveSession) newConfig(name, target string) *printedConfig {
 
 // getConfig returns nil if there is none.
 func (l *liveSession) getConfig(ctx context.Context, name string) (*v1alpha1.Config, error) {
-	kind, err := l.kind("configs." + v1alpha1.GroupVersion.Group)
-	if err != nil {
-		return nil, err
-	}
-	return handle[v1alpha1.Config]{l.cluster, l.ref(kind, name)}.get(ctx)
+	return getOne[v1alpha1.Config](ctx, l.cluster, "configs", name)
 }
 
 func printConfig(w io.Writer, config []byte, comments []string) error {

@@ -20,25 +20,18 @@ import (
 type offlineFlags struct {
 	request offline.Request
 	files   fileFlags
-	output  string
-	formats []string
+	output  outputFlag
 }
 
 func (f *offlineFlags) addTo(cmd *cobra.Command, running string, formats ...offline.Format) {
-	f.formats = []string{string(offline.Text), string(offline.JSON), string(offline.YAML)}
-	for _, format := range formats {
-		f.formats = append(f.formats, string(format))
-	}
 	f.files.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.request.Schemas, "schema", nil, "`folder` of the devices' YANG models; may repeat")
 	flags.StringArrayVar(&f.request.Include, "include", nil, "implement only the models whose files match this `glob`; may repeat")
 	flags.StringArrayVar(&f.request.Exclude, "exclude", nil, "do not implement the models whose files match this `glob`; may repeat")
 	flags.StringVar(&f.request.Running, "running", "", running)
-	flags.StringVarP(&f.output, "output", "o", f.formats[0], "`format`: "+strings.Join(f.formats, ", "))
-	// These fail only for a flag that does not exist.
-	_ = cmd.MarkFlagDirname("schema")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(f.formats, cobra.ShellCompDirectiveNoFileComp))
+	cobra.CheckErr(cmd.MarkFlagDirname("schema"))
+	f.output.addTo(cmd, append([]offline.Format{offline.Text, offline.JSON, offline.YAML}, formats...)...)
 }
 
 // check names all that the command line lacks.
@@ -61,13 +54,6 @@ func (f *offlineFlags) check(cmd *cobra.Command, needsRunning bool) error {
 	case cmd.Flags().Changed("running") && f.request.Running == "":
 		return usageError(cmd, "--running is empty")
 	}
-	return f.checkOutput(cmd)
-}
-
-func (f *offlineFlags) checkOutput(cmd *cobra.Command) error {
-	if !slices.Contains(f.formats, f.output) {
-		return usageError(cmd, "unknown output format %q; it is one of %s", f.output, strings.Join(f.formats, ", "))
-	}
 	return nil
 }
 
@@ -75,9 +61,6 @@ func (f *offlineFlags) checkOutput(cmd *cobra.Command) error {
 func onFiles(cmd *cobra.Command) bool {
 	return slices.ContainsFunc([]string{"schema", "include", "exclude", "running"}, cmd.Flags().Changed)
 }
-
-// patience is how long a step may take before a terminal is told of it.
-const patience = 2 * time.Second
 
 // ask runs a question, which cannot be interrupted, only left behind.
 func (f *offlineFlags) ask(cmd *cobra.Command, question func(offline.Request) (*offline.Report, error)) (*offline.Report, error) {
@@ -95,7 +78,7 @@ func (f *offlineFlags) ask(cmd *cobra.Command, question func(offline.Request) (*
 		report, err = question(r)
 		done <- err
 	}()
-	for tick := time.Tick(patience); ; {
+	for tick := time.Tick(quietWait); ; {
 		select {
 		case <-cmd.Context().Done():
 			return nil, cmd.Context().Err()
@@ -125,13 +108,13 @@ func (f *offlineFlags) answer(cmd *cobra.Command, question func(offline.Request)
 
 func printRemarks(cmd *cobra.Command, report *offline.Report) {
 	for _, remark := range report.Remarks() {
-		fmt.Fprintln(cmd.ErrOrStderr(), "note:", remark)
+		printNote(cmd, "%s", remark)
 	}
 }
 
 func (f *offlineFlags) print(cmd *cobra.Command, report *offline.Report) error {
 	printRemarks(cmd, report)
-	format := offline.Format(f.output)
+	format := f.output.format
 	if format == offline.Text && isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
 		format = offline.Colored
 	}

@@ -14,7 +14,7 @@ import (
 
 // An outputFlag is -o, for a command whose answer is data. The first format is the default.
 type outputFlag struct {
-	format  string
+	format  offline.Format
 	formats []string
 }
 
@@ -22,26 +22,26 @@ func (f *outputFlag) addTo(cmd *cobra.Command, formats ...offline.Format) {
 	for _, format := range formats {
 		f.formats = append(f.formats, string(format))
 	}
-	f.format = f.formats[0]
+	f.format = formats[0]
 	cmd.Flags().VarP(f, "output", "o", "`format`: "+strings.Join(f.formats, ", "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(f.formats, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func (f *outputFlag) String() string { return f.format }
+func (f *outputFlag) String() string { return string(f.format) }
 func (f *outputFlag) Type() string   { return "string" }
 
 func (f *outputFlag) Set(format string) error {
 	if !slices.Contains(f.formats, format) {
 		return fmt.Errorf("it is one of %s", strings.Join(f.formats, ", "))
 	}
-	f.format = format
+	f.format = offline.Format(format)
 	return nil
 }
 
-func (f *outputFlag) isText() bool { return offline.Format(f.format) == offline.Text }
+func (f *outputFlag) isText() bool { return f.format == offline.Text }
 
 func (f *outputFlag) printData(cmd *cobra.Command, data any) error {
-	return offline.PrintData(cmd.OutOrStdout(), offline.Format(f.format), data)
+	return offline.PrintData(cmd.OutOrStdout(), f.format, data)
 }
 
 // printColumns lines up rows of text, none of which can act on a terminal.

@@ -39,11 +39,10 @@ Exit status: 0 nothing to write, 1 changes, 2 could not plan, or not for every d
 			if len(f.files.paths) == 0 && !onFiles(cmd) {
 				return usageError(cmd, "give the manifests with -f")
 			}
-			question, err := offline.Plan, f.check(cmd, true)
+			question := offline.Plan
 			if !onFiles(cmd) {
-				question, err = func(r offline.Request) (*offline.Report, error) { return planLive(cmd, &live, r) }, f.checkOutput(cmd)
-			}
-			if err != nil {
+				question = func(r offline.Request) (*offline.Report, error) { return planLive(cmd, &live, r) }
+			} else if err := f.check(cmd, true); err != nil {
 				return err
 			}
 			// A shell's wildcard puts all but its first file here.

@@ -43,6 +43,7 @@ for its one device, which outranks it.`,
 		Example: `  plumb promote uplinks -f uplinks.yaml
   plumb promote uplinks '/interface[name=eth0]/mtu' -f configs/
   plumb promote base.leaf1 --as-config > leaf1-override.yaml`,
+		Args:              nameAndPaths("Config"),
 		ValidArgsFunction: o.live.completeEntries,
 		RunE:              o.run,
 	}
@@ -55,8 +56,6 @@ for its one device, which outranks it.`,
 
 func (o *promoteOptions) run(cmd *cobra.Command, args []string) error {
 	switch {
-	case len(args) == 0 || args[0] == "":
-		return usageError(cmd, "name a Config")
 	case isUnmanagedReport(args[0]):
 		return fmt.Errorf("%s reports config that no Config owns; plumb adopt prints that as a Config", args[0])
 	case o.asConfig == (len(o.files.paths) > 0):

@@ -35,6 +35,7 @@ be carried out now stands until it can, and the exit status is 2.`,
 		Example: `  plumb get deviation uplinks -o yaml
   plumb reject uplinks '/interface[name=eth0]/mtu'
   plumb reject uplinks`,
+		Args:              nameAndPaths("Config"),
 		ValidArgsFunction: o.kube.completeEntries,
 		RunE:              o.run,
 	}
@@ -61,9 +62,6 @@ func (f *kubeFlags) completeEntries(cmd *cobra.Command, args []string, typed str
 func isUnmanagedReport(name string) bool { return strings.HasSuffix(name, v1alpha1.UnmanagedSuffix) }
 
 func (o *rejectOptions) run(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || args[0] == "" {
-		return usageError(cmd, "name a Config")
-	}
 	if isUnmanagedReport(args[0]) {
 		return fmt.Errorf("%s only reports config that no Config owns, and plumb never touches that; "+
 			"to remove it, own its subtree with operation: Replace, or delete it on the device", args[0])

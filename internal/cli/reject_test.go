@@ -58,7 +58,7 @@ func TestRequestsExplainMistakesBeforeTheyConnect(t *testing.T) {
 		"hold leaf1 --for 1h --end":       "--end takes no",
 		"approve leaf1 leaf2":             "name one Target",
 		"reprovision leaf1 --timeout=-1s": "cannot be negative",
-		"reject":                          "name a Config",
+		"reject":                          "name a Config first",
 		"reject leaf1.unmanaged":          "never touches",
 	} {
 		runPlumb(t, "", append(strings.Fields(line), "--kubeconfig", "absent")...).exits(exitFailed, want)

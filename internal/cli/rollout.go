@@ -45,7 +45,7 @@ type steerer struct {
 
 // steering completes a command whose first argument is a ConfigSet.
 func (s *steerer) steering(cmd *cobra.Command, run func(targets []string) error) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = oneSet, s.kube.completeSet
+	cmd.Args, cmd.ValidArgsFunction = oneName("ConfigSet"), s.kube.completeFirst("configsets")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		// An unset shell variable must not come to mean any revision.
 		if cmd.Flags().Changed("revision") && s.revision == "" {
@@ -65,20 +65,6 @@ func (s *steerer) steering(cmd *cobra.Command, run func(targets []string) error)
 func (s *steerer) addRevisionFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&s.revision, "revision", "", "do nothing unless the current revision has this `name`")
 	return cmd
-}
-
-func oneSet(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 || args[0] == "" {
-		return usageError(cmd, "name one ConfigSet")
-	}
-	return nil
-}
-
-func (f *kubeFlags) completeSet(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return f.completeObjects(cmd, []string{"configsets"}, typed)
 }
 
 // answered reads the ConfigSet again.
@@ -182,7 +168,7 @@ func members(ctx context.Context, c *cluster, set *v1alpha1.ConfigSet) (names []
 // completeMembers offers a ConfigSet, and then its Targets.
 func (f *kubeFlags) completeMembers(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		return f.completeSet(cmd, args, typed)
+		return f.completeFirst("configsets")(cmd, args, typed)
 	}
 	h, set, err := open[v1alpha1.ConfigSet](cmd, f, "configsets", args[0])
 	var names []string

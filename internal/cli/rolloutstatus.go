@@ -42,8 +42,8 @@ is halted or rolled back, or cannot go on until the ConfigSet or a Target is fix
 2 after --timeout.`,
 		Example: `  plumb rollout status base
   plumb apply -f base.yaml && plumb rollout status base --watch --timeout 2h`,
-		Args:              oneSet,
-		ValidArgsFunction: o.kube.completeSet,
+		Args:              oneName("ConfigSet"),
+		ValidArgsFunction: o.kube.completeFirst("configsets"),
 		RunE:              o.run,
 	}
 	cmd.Flags().BoolVarP(&o.watch, "watch", "w", false, "show progress until the rollout ends")
@@ -154,7 +154,7 @@ func (o *rolloutStatusOptions) dataViewer(cmd *cobra.Command) viewer {
 		if err != nil || bytes.Equal(status, shown) {
 			return err
 		}
-		if shown != nil && offline.Format(o.output.format) == offline.YAML {
+		if shown != nil && o.output.format == offline.YAML {
 			fmt.Fprintln(cmd.OutOrStdout(), "---")
 		}
 		shown = status

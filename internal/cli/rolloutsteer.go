@@ -133,7 +133,9 @@ It covers this revision only, adds to the Targets forced before, and leaves an E
   plumb rollout force base --revision 7-k3xq2m`,
 	}, s.force))
 	cmd.ValidArgsFunction = s.kube.completeMembers
-	cmd.Args = func(cmd *cobra.Command, args []string) error { return oneSet(cmd, args[:min(len(args), 1)]) }
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		return oneName("ConfigSet")(cmd, args[:min(len(args), 1)])
+	}
 	return cmd
 }
 

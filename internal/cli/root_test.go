@@ -68,6 +68,14 @@ func TestAMistakeOnTheCommandLineGivesOneLineAndStatus2(t *testing.T) {
 	}
 }
 
+func TestAnUnsetVariableNeverMeansEveryPath(t *testing.T) {
+	for _, command := range []string{"adopt", "blame", "running", "promote", "reject"} {
+		runPlumb(t, "", command, "name", "").exits(exitFailed, "a path is empty")
+		runPlumb(t, "", command, "name", "/system", " ").exits(exitFailed, "a path is empty")
+		runPlumb(t, "", command, "/system").exits(exitFailed, "name a ", " first")
+	}
+}
+
 func TestHelpAndCompletionScriptsNeedNoCluster(t *testing.T) {
 	runPlumb(t, "").exits(exitFine, "Available Commands")
 	runPlumb(t, "", "--help").exits(exitFine, "Available Commands")

@@ -26,8 +26,8 @@ path that matches to its value.
 The exit status is 1 if there is nothing at the paths.`,
 		Example: `  plumb running leaf1 > leaf1.json
   plumb running leaf1 '/interface[name=*]/mtu' -o yaml`,
-		Args:              targetAndPaths,
-		ValidArgsFunction: f.completeTarget,
+		Args:              nameAndPaths("Target"),
+		ValidArgsFunction: f.completeFirst("targets"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			reply, err := askTarget(cmd, &f, args[0], func(ctx context.Context, c *api.Client, namespace string) (*api.RunningResponse, error) {
 				return c.Running(ctx, &api.RunningRequest{Namespace: namespace, Target: args[0], Paths: args[1:]})

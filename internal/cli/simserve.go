@@ -76,18 +76,6 @@ func addPasswordsFlag(cmd *cobra.Command, mode *sim.SecretMode) {
 	cmd.Flags().TextVar(mode, "passwords", sim.Hash, "`mode` in which a device keeps the secrets in its config: hash, reversible, encrypt, hide, placeholder, vary or clear")
 }
 
-// noArguments also catches "--revertive false", which would otherwise mean true.
-func noArguments(cmd *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0:
-		return nil
-	case args[0] == "true" || args[0] == "false":
-		return usageError(cmd, "unexpected argument %q; write a switch as --name=%s", args[0], args[0])
-	default:
-		return usageError(cmd, "unexpected argument %q", args[0])
-	}
-}
-
 func (f *simServeFlags) check(cmd *cobra.Command) error {
 	if f.gnmi == "" && f.netconf == "" {
 		f.gnmi = defaultGNMIAddress
