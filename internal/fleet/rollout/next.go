@@ -41,12 +41,14 @@ type planner struct {
 
 	// all holds the Targets in the order of the queue. They are changed to
 	// match the plan, as it is made.
-	all   []*Target
-	pairs map[string][]*Target
+	all []*Target
+
+	// unsettled holds, by Pair, those of them that may be in a partner's way.
+	unsettled map[string][]*Target
 }
 
 func newPlanner(s State, f Facts) *planner {
-	p := &planner{State: s, Facts: f, pairs: map[string][]*Target{}}
+	p := &planner{State: s, Facts: f, unsettled: map[string][]*Target{}}
 	type place struct {
 		*Target
 		hash [sha256.Size]byte
@@ -61,11 +63,15 @@ func newPlanner(s State, f Facts) *planner {
 	})
 	for _, t := range places {
 		p.all = append(p.all, t.Target)
-		if t.Pair != "" {
-			p.pairs[t.Pair] = append(p.pairs[t.Pair], t.Target)
-		}
+		p.noteWork(t.Target, t.Work)
 	}
 	return p
+}
+
+func (p *planner) noteWork(t *Target, work Work) {
+	if t.Work = work; t.Pair != "" && (work != Settled || t.Busy) {
+		p.unsettled[t.Pair] = append(p.unsettled[t.Pair], t)
+	}
 }
 
 func falseFirst(a, b bool) int {
@@ -111,7 +117,7 @@ func (p *planner) noteFailures() {
 // obstacle returns a Target that keeps t from changing, or nil. A partner that
 // has failed does, unless t is only going back, or the partner's cure is yet to come.
 func (p *planner) obstacle(t *Target, returning bool) *Target {
-	for _, other := range p.pairs[t.Pair] {
+	for _, other := range p.unsettled[t.Pair] {
 		broken := other.Work == Failed && !returning && (other.Started || !other.Behind)
 		if other != t && (other.Work == Changing || other.Busy || broken) {
 			return other
@@ -133,7 +139,8 @@ func (p *planner) mayStart(t *Target) bool {
 
 func (p *planner) start(t *Target) {
 	p.plan.Start = append(p.plan.Start, t.Name)
-	t.Behind, t.Started, t.Watched, t.Work = false, true, true, Changing
+	t.Behind, t.Started, t.Watched = false, true, true
+	p.noteWork(t, Changing)
 }
 
 // startOutOfTurn starts the Targets that wait for nothing but their partners.
@@ -142,7 +149,7 @@ func (p *planner) startOutOfTurn() {
 		switch {
 		case t.Joining && p.able(t) && p.obstacle(t, false) == nil:
 			p.plan.Join = append(p.plan.Join, t.Name)
-			t.Work = Changing
+			p.noteWork(t, Changing)
 		case t.Forced && !p.Halt.Undone() && p.mayStart(t):
 			p.start(t)
 		}
@@ -156,7 +163,7 @@ func (p *planner) rollBack() Wait {
 	for _, t := range due {
 		if p.obstacle(t, true) == nil {
 			p.plan.Return = append(p.plan.Return, t.Name)
-			t.Work = Changing
+			p.noteWork(t, Changing)
 		}
 	}
 	if left := slices.Concat(due, only(p.all, isChanging)); len(left) > 0 {
