@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
+	"github.com/plumb-net/plumb/internal/fleet/graph"
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
 	"github.com/plumb-net/plumb/internal/manifest"
 )
@@ -42,11 +43,16 @@ type setReconciler struct {
 	written map[client.ObjectKey]string
 }
 
+func newSetReconciler(k cluster, audit *auditor, wake func(client.ObjectKey)) *setReconciler {
+	return &setReconciler{cluster: k, audit: audit, wake: wake, notes: map[client.ObjectKey]*setNotes{}, written: map[client.ObjectKey]string{}}
+}
+
 // setNotes is what one pass over a set leaves for the next.
 type setNotes struct {
 	since time.Time
 
 	stored    storedSetLedger
+	own       ownContent
 	contents  map[string]manifest.Content // by name; stored or not
 	revisions map[string]bool             // those that are stored; nil if not listed yet
 
@@ -75,6 +81,7 @@ type setPass struct {
 	policy  rollout.Policy
 	content string    // the name of the set's own content
 	members []*member // sorted by name
+	force   forceOrder
 
 	// blind is set if what the Targets should get is not known.
 	blind *state
@@ -83,13 +90,16 @@ type setPass struct {
 	secrets map[string]cachedSecret
 	renders map[renderKey]rendering
 
+	// lacking holds the releases that this pass has failed to get.
+	lacking map[graph.Release]bool
+
 	again time.Time // when to look again, if nothing happens before
 }
 
 func (r *setReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	p := &setPass{
 		setReconciler: r, key: req.NamespacedName, set: &v1alpha1.ConfigSet{}, now: time.Now(),
-		secrets: map[string]cachedSecret{}, renders: map[renderKey]rendering{},
+		secrets: map[string]cachedSecret{}, renders: map[renderKey]rendering{}, lacking: map[graph.Release]bool{},
 	}
 	if found, err := find(ctx, r, p.key, p.set); !found || p.deleting() && !slices.Contains(p.set.Finalizers, v1alpha1.FinalizerRollout) {
 		delete(r.notes, p.key)
@@ -127,6 +137,7 @@ func (p *setPass) run(ctx context.Context) error {
 	if fault := p.checkSpec(); fault != nil {
 		return p.reportState(ctx, state{stalled, v1alpha1.ReasonInvalid, fault.Error()})
 	}
+	p.force = parseForce(p.set.Annotations[v1alpha1.AnnotationForce])
 	if err := p.assess(ctx); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
@@ -19,6 +20,26 @@ import (
 // long as a Target has it or could be given it.
 
 var errNoRevision = errors.New("cannot use the ControllerRevision")
+
+// An ownContent is what one generation of a set holds itself, checked and named.
+type ownContent struct {
+	manifest.Content
+	name  string
+	fault error
+
+	uid        types.UID
+	generation int64
+}
+
+func (p *setPass) ownContent() ownContent {
+	own := &p.notes.own
+	if own.uid != p.set.UID || own.generation != p.set.Generation {
+		c := manifest.SetContent(p.set)
+		*own = ownContent{c, p.nameContent(c), c.Check(), p.set.UID, p.set.Generation}
+	}
+	p.notes.contents[own.name] = own.Content // It is swept while no Target has it.
+	return *own
+}
 
 // nameContent returns the name under which loadContent has a content from now on.
 func (p *setPass) nameContent(c manifest.Content) string {

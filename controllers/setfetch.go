@@ -28,6 +28,7 @@ type releaseNotes struct {
 	own    string
 	routes map[routeKey]route
 	names  map[graph.Release]string
+	ahead  map[string]string // by a content whose release is not in the channel, that release under the set's template
 }
 
 // A graphMark tells a replayed graph from a new one.
@@ -65,7 +66,8 @@ func (p *setPass) fetchGraph(ctx context.Context) error {
 			listed, _ := a.value.Install(r.Version)
 			return listed != r
 		})
-		n.graph, n.own, n.routes, n.names = a.value, p.content, map[routeKey]route{}, map[graph.Release]string{}
+		n.graph, n.own = a.value, p.content
+		n.routes, n.names, n.ahead = map[routeKey]route{}, map[graph.Release]string{}, map[string]string{}
 	}
 	// Even a graph that says nothing new is noted: one that was issued before
 	// it, and never seen, may offer what has been withdrawn since.
@@ -95,6 +97,16 @@ func (p *setPass) releaseContent(ctx context.Context, r graph.Release) (string, 
 	if _, ok := p.notes.contents[n.names[r]]; ok {
 		return n.names[r], nil
 	}
+	if p.lacking[r] {
+		return "", nil
+	}
+	name, err := p.pullRelease(ctx, r)
+	n.names[r], p.lacking[r] = name, name == ""
+	return name, err
+}
+
+func (p *setPass) pullRelease(ctx context.Context, r graph.Release) (string, error) {
+	n := &p.notes.releases
 	// The operator's own logins are not for whoever can write a ConfigSet.
 	login := []byte(`{"auths":{}}`)
 	if ref := p.set.Spec.Release.PullSecretRef; ref != nil {
@@ -115,12 +127,11 @@ func (p *setPass) releaseContent(ctx context.Context, r graph.Release) (string, 
 	}
 	content, err := manifest.Content{}, a.err
 	if err == nil {
-		content, err = manifest.SetContent(p.set).WithRelease(r.Version, a.value)
+		content, err = p.notes.own.WithRelease(r.Version, a.value)
 	}
 	if err != nil {
 		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, err.Error()}
 		return "", nil //nolint:nilerr // It is reported.
 	}
-	n.names[r] = p.nameContent(content)
-	return n.names[r], nil
+	return p.nameContent(content), nil
 }

@@ -26,9 +26,6 @@ type fleet struct {
 }
 
 func (p *setPass) gather(ctx context.Context) error {
-	if err := p.caughtUp(ctx); err != nil {
-		return err
-	}
 	var (
 		targets v1alpha1.TargetList
 		configs v1alpha1.ConfigList
@@ -67,21 +64,18 @@ func (p *setPass) gather(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		p.members = append(p.members, p.newMember(name))
 	}
-	return nil
+	return p.caughtUp(ctx)
 }
 
-// caughtUp returns errBehind while the cache lacks a write of this reconciler's.
+// caughtUp returns errBehind while the fleet lacks a write of this reconciler's.
 // A plan that did not know of one could go past a step, or change a pair together.
 func (p *setPass) caughtUp(ctx context.Context) error {
 	for key, before := range p.written {
 		if key.Namespace != p.key.Namespace {
 			continue
 		}
-		var cached, live v1alpha1.Config
-		if _, err := find(ctx, p, key, &cached); err != nil {
-			return err
-		}
-		if cached.ResourceVersion == before {
+		if cached := p.fleet.configs[key.Name]; cached == nil && before == "" || cached != nil && cached.ResourceVersion == before {
+			var live v1alpha1.Config
 			if _, err := find(ctx, p.live, key, &live); err != nil {
 				return err
 			}

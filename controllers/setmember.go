@@ -82,11 +82,14 @@ func reachOf(t *v1alpha1.Target) (rollout.Reach, string) {
 
 // assess finds out what each member has, and should have.
 func (p *setPass) assess(ctx context.Context) error {
+	var left []*member
 	for name, entry := range p.ledger.Members {
-		if i, found := p.find(name); !found && entry.Left != nil {
-			p.members = slices.Insert(p.members, i, p.newMember(name))
+		if _, found := p.find(name); !found && entry.Left != nil {
+			left = append(left, p.newMember(name))
 		}
 	}
+	p.members = append(p.members, left...)
+	slices.SortFunc(p.members, func(a, b *member) int { return strings.Compare(a.name, b.name) })
 	p.readOrigins()
 	conflicts := map[string]time.Time{}
 	for _, m := range p.present() {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/fleet/graph"
-	"github.com/plumb-net/plumb/internal/manifest"
 )
 
 type routeKey struct {
@@ -156,13 +155,20 @@ func (p *setPass) contentOffChannel(ctx context.Context, m *member) ([]string, e
 		m.fault = fmt.Sprintf("it has release %s, which is not in the channel; name a version", m.version())
 		return nil, nil
 	}
-	old, err := p.loadContent(ctx, had.Content)
-	if errors.Is(err, errNoRevision) {
-		m.fault, err = err.Error(), nil
+	ahead := p.notes.releases.ahead
+	if _, ok := p.notes.contents[ahead[had.Content]]; !ok {
+		old, err := p.loadContent(ctx, had.Content)
+		if errors.Is(err, errNoRevision) {
+			m.fault = err.Error()
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		c := p.notes.own.Content
+		c.Template.Spec.Config, c.Features, c.Editions, c.Version = old.Template.Spec.Config, old.Features, old.Editions, old.Version
+		ahead[had.Content] = p.nameContent(c)
 	}
-	c := manifest.SetContent(p.set)
-	c.Template.Spec.Config, c.Features, c.Editions, c.Version = old.Template.Spec.Config, old.Features, old.Editions, old.Version
-	return []string{p.nameContent(c)}, err
+	return []string{ahead[had.Content]}, nil
 }
 
 // shortOfVersion returns why a member that has nothing left to do lacks the version that the set names, or "".

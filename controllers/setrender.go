@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"reflect"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/manifest"
@@ -22,7 +23,8 @@ type rendering struct {
 	// fault is set if there is no Config to be had.
 	fault string
 
-	targetVersion string
+	// inputs is all that the Target offered. Its status changes far more often.
+	inputs manifest.Inputs
 }
 
 type renderKey struct{ target, content string }
@@ -38,16 +40,16 @@ func (p *setPass) render(ctx context.Context, m *member, name string) (*renderin
 	key := renderKey{m.name, name}
 	r, done := p.renders[key]
 	if !done {
-		r = p.notes.renders[key]
+		r, done = p.notes.renders[key]
 	}
-	if r.targetVersion != m.target.ResourceVersion {
+	if inputs := manifest.TargetInputs(p.key.Name, m.target); !done || !reflect.DeepEqual(r.inputs, inputs) {
 		content, err := p.loadContent(ctx, name)
 		if errors.Is(err, errNoRevision) {
 			return &rendering{fault: err.Error()}, nil
 		} else if err != nil {
 			return nil, err
 		}
-		r = renderFor(p.key.Name, m.target, name, content)
+		r = renderFor(p.key.Name, key, content, inputs)
 	}
 	if p.renders[key] = r; r.fault != "" || len(r.refs) == 0 {
 		return &r, nil
@@ -58,14 +60,14 @@ func (p *setPass) render(ctx context.Context, m *member, name string) (*renderin
 	return &r, err
 }
 
-func renderFor(set string, t *v1alpha1.Target, name string, content manifest.Content) rendering {
-	out, err := manifest.Render(set, t.Name, content, manifest.TargetInputs(set, t))
+func renderFor(set string, key renderKey, content manifest.Content, inputs manifest.Inputs) rendering {
+	out, err := manifest.Render(set, key.target, content, inputs)
 	if err != nil {
-		return rendering{fault: err.Error(), targetVersion: t.ResourceVersion}
+		return rendering{fault: err.Error(), inputs: inputs}
 	}
 	return rendering{
-		recipe: recipe{Content: name, Version: content.Version, Inputs: out.Used},
-		digest: configDigest(out.Config, content.Version), refs: secretRefs(out.Config), warnings: out.Warnings, targetVersion: t.ResourceVersion,
+		recipe: recipe{Content: key.content, Version: content.Version, Inputs: out.Used},
+		digest: configDigest(out.Config, content.Version), refs: secretRefs(out.Config), warnings: out.Warnings, inputs: inputs,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
@@ -59,12 +60,12 @@ func (p *setPass) prepare(ctx context.Context) error {
 	if p.deleting() {
 		return nil
 	}
-	content := manifest.SetContent(p.set)
-	if err := content.Check(); err != nil {
-		p.blind = &state{stalled, v1alpha1.ReasonInvalid, "spec." + err.Error()}
+	own := p.ownContent()
+	if own.fault != nil {
+		p.blind = &state{stalled, v1alpha1.ReasonInvalid, "spec." + own.fault.Error()}
 		return nil //nolint:nilerr // A retry would not help.
 	}
-	if p.content = p.nameContent(content); p.set.Spec.Release != nil {
+	if p.content = own.name; p.set.Spec.Release != nil {
 		return p.fetchGraph(ctx)
 	}
 	return nil
@@ -177,9 +178,23 @@ func (p *setPass) order(annotation string) (rest string, ok bool) {
 	return rest, revision != "" && revision == p.ledger.Revision
 }
 
+// A forceOrder is the annotation that forces a revision.
+type forceOrder struct {
+	revision string
+	targets  sets.Set[string] // nil for all
+}
+
+func parseForce(value string) forceOrder {
+	revision, names, some := strings.Cut(value, "/")
+	if !some {
+		return forceOrder{revision: revision}
+	}
+	return forceOrder{revision, sets.New(strings.Split(names, ",")...)}
+}
+
 func (p *setPass) forced(target string) bool {
-	names, ok := p.order(v1alpha1.AnnotationForce)
-	return ok && (p.set.Annotations[v1alpha1.AnnotationForce] == p.ledger.Revision || slices.Contains(strings.Split(names, ","), target))
+	f := p.force
+	return f.revision != "" && f.revision == p.ledger.Revision && (f.targets == nil || f.targets.Has(target))
 }
 
 // obey carries out what users have asked for by annotation, once for each value.

@@ -25,7 +25,7 @@ const setBatching = 200 * time.Millisecond
 // watchSets runs the ConfigSets. The cache must hold every Target and Config whole.
 func watchSets(mgr manager.Manager, k cluster, audit *auditor, others *rivals) error {
 	var w waker
-	r := &setReconciler{cluster: k, audit: audit, wake: w.wake, notes: map[client.ObjectKey]*setNotes{}, written: map[client.ObjectKey]string{}}
+	r := newSetReconciler(k, audit, w.wake)
 
 	// Sets wait for each other, so news is for every set of the namespace.
 	wakeAll := func(ctx context.Context, o client.Object, q queue) {

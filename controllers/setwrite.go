@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,33 +18,7 @@ import (
 	"github.com/plumb-net/plumb/internal/live"
 )
 
-// refusalRetry is when a Config that the API server refused is tried again.
-const refusalRetry = 10 * time.Second
-
-func (p *setPass) carryOut(ctx context.Context, plan rollout.Plan) error {
-	refusals := map[string]string{}
-	for _, part := range []struct {
-		names []string
-		do    func(context.Context, *member) error
-	}{{plan.Return, p.giveBack}, {plan.Join, p.join}, {plan.Start, p.start}} {
-		for _, name := range part.names {
-			m := p.member(name)
-			switch err := part.do(ctx, m); {
-			case err == nil:
-				m.work, m.how = rollout.Changing, ""
-			case isBehind(err) || ctx.Err() != nil:
-				return err
-			default:
-				refusals[name] = err.Error()
-				p.lookAgain(p.now.Add(refusalRetry))
-			}
-		}
-	}
-	p.notes.refusals = refusals
-	return nil
-}
-
-func (p *setPass) start(ctx context.Context, m *member) (err error) {
+func (p *setPass) start(ctx context.Context, m *member) (c change, err error) {
 	if m.selected {
 		o := origin{recipe: m.next.recipe, Revision: p.ledger.Revision, Series: p.ledger.Series, Before: p.trail(m), Beside: m.origin.Beside}
 		if o.Before[0].Content != "" {
@@ -52,33 +26,36 @@ func (p *setPass) start(ctx context.Context, m *member) (err error) {
 		} else if m.config == nil {
 			o.Beside = p.beside(m)
 		}
-		err = p.write(ctx, m, o)
+		c, err = p.write(ctx, m, o)
 	} else {
-		err = p.leave(ctx, m, p.set.Spec.Template.Spec.DeletionPolicy)
+		c = p.leave(m, p.set.Spec.Template.Spec.DeletionPolicy)
 	}
-	if err == nil && p.forced(m.name) {
-		p.audit.log(dataserver.ID{Namespace: p.key.Namespace, Name: m.name}, live.AuditLine{Action: "force", Config: m.config.Name})
+	if note := c.note; p.forced(m.name) {
+		c.note = func() {
+			note()
+			p.audit.log(dataserver.ID{Namespace: p.key.Namespace, Name: m.name}, live.AuditLine{Action: "force", Config: m.config.Name})
+		}
 	}
-	return err
+	return c, err
 }
 
-func (p *setPass) join(ctx context.Context, m *member) error {
+func (p *setPass) join(ctx context.Context, m *member) (change, error) {
 	r, err := p.render(ctx, m, p.ledger.Completed)
 	if err != nil {
-		return err
+		return change{}, err
 	}
 	if r.fault != "" {
-		return errors.New(r.fault)
+		return change{}, errors.New(r.fault)
 	}
 	return p.write(ctx, m, origin{recipe: r.recipe})
 }
 
 // giveBack takes a member one step back.
-func (p *setPass) giveBack(ctx context.Context, m *member) error {
+func (p *setPass) giveBack(ctx context.Context, m *member) (change, error) {
 	_, series, before := p.turn(m)
 	o := origin{recipe: before[len(before)-1], Before: before[:len(before)-1], Beside: m.origin.Beside}
 	if o.Content == "" {
-		return p.leave(ctx, m, "")
+		return p.leave(m, ""), nil
 	}
 	if len(o.Before) > 0 {
 		o.Series = series
@@ -87,10 +64,10 @@ func (p *setPass) giveBack(ctx context.Context, m *member) error {
 	if o.Secrets != "" && !m.refused() {
 		c, _, err := p.build(ctx, m.name, o.recipe)
 		if err != nil {
-			return err
+			return change{}, err
 		}
 		if digest, fault, err := p.digestSecrets(ctx, m.name, secretRefs(c)); err != nil {
-			return err
+			return change{}, err
 		} else if fault == "" {
 			o.Secrets = digest
 		}
@@ -99,18 +76,18 @@ func (p *setPass) giveBack(ctx context.Context, m *member) error {
 }
 
 // write gives a member the Config of an origin, if its Config is still as the plan saw it.
-func (p *setPass) write(ctx context.Context, m *member, o origin) error {
+func (p *setPass) write(ctx context.Context, m *member, o origin) (change, error) {
 	c, digest, err := p.build(ctx, m.name, o.recipe)
 	if err != nil {
-		return err
+		return change{}, err
 	}
 	if err := p.storeContent(ctx, o.Content); err != nil {
-		return err
+		return change{}, err
 	}
 	o.Format, o.Digest = originFormat, digest
 	text, err := json.Marshal(o)
 	if err != nil {
-		return err
+		return change{}, err
 	}
 	annotations := map[string]string{}
 	maps.Copy(annotations, c.Annotations)
@@ -120,42 +97,44 @@ func (p *setPass) write(ctx context.Context, m *member, o origin) error {
 				annotations[key] = value
 			}
 		}
-		c.UID, c.ResourceVersion, c.Finalizers = m.config.UID, m.config.ResourceVersion, m.config.Finalizers
+		c.UID, c.ResourceVersion, c.Finalizers = m.config.UID, m.config.ResourceVersion, slices.Clone(m.config.Finalizers)
 	}
 	annotations[v1alpha1.AnnotationOrigin], c.Annotations = string(text), annotations
-	if p.written[client.ObjectKeyFromObject(c)] = c.ResourceVersion; m.config == nil {
+	p.written[client.ObjectKeyFromObject(c)] = c.ResourceVersion
+	send := func(ctx context.Context) error { return p.Update(ctx, c) }
+	if m.config == nil {
 		c.Finalizers = []string{v1alpha1.FinalizerRelease}
-		err = p.Create(ctx, c)
-	} else {
-		err = p.Update(ctx, c)
+		send = func(ctx context.Context) error { return p.Create(ctx, c) }
 	}
-	if err == nil {
+	return change{send, func() {
 		m.config, m.origin = c, o
 		p.notes.origins[m.name] = parsedOrigin{origin: o, text: string(text), sound: specVersion(c)}
-	}
-	return err
+	}}, nil
 }
 
 func specVersion(c *v1alpha1.Config) string { return fmt.Sprint(c.UID, c.Generation) }
 
 // leave deletes a member's Config. A policy that spares the device holds even if it is not rolled out yet.
-func (p *setPass) leave(ctx context.Context, m *member, policy v1alpha1.DeletionPolicy) error {
+func (p *setPass) leave(m *member, policy v1alpha1.DeletionPolicy) change {
 	c := m.config.DeepCopy()
 	p.written[client.ObjectKeyFromObject(c)] = c.ResourceVersion
-	if has := c.Spec.DeletionPolicy; policy != has && has != v1alpha1.DeletionOrphan && (policy == v1alpha1.DeletionOrphan || policy == v1alpha1.DeletionKeepDeviations) {
-		c.Spec.DeletionPolicy = policy
-		if err := p.Update(ctx, c); err != nil {
-			return err
+	send := func(ctx context.Context) error {
+		if has := c.Spec.DeletionPolicy; policy != has && has != v1alpha1.DeletionOrphan && (policy == v1alpha1.DeletionOrphan || policy == v1alpha1.DeletionKeepDeviations) {
+			c.Spec.DeletionPolicy = policy
+			if err := p.Update(ctx, c); err != nil {
+				return err
+			}
 		}
+		if c.DeletionTimestamp != nil {
+			return nil
+		}
+		return p.Delete(ctx, c, client.Preconditions{UID: &c.UID, ResourceVersion: &c.ResourceVersion})
 	}
-	if c.DeletionTimestamp != nil {
-		return nil
-	}
-	if err := p.Delete(ctx, c, client.Preconditions{UID: &c.UID, ResourceVersion: &c.ResourceVersion}); err != nil {
-		return err
-	}
-	c.DeletionTimestamp, m.config = p.stamp(), c
-	return nil
+	return change{send, func() {
+		if c.DeletionTimestamp == nil {
+			c.DeletionTimestamp, m.config = p.stamp(), c
+		}
+	}}
 }
 
 // orphanAll needs no turns, since it changes no device.
@@ -163,7 +142,7 @@ func (p *setPass) orphanAll(ctx context.Context) error {
 	var errs []error
 	for _, m := range p.members {
 		if m.config != nil {
-			errs = append(errs, p.leave(ctx, m, v1alpha1.DeletionOrphan))
+			errs = append(errs, p.leave(m, v1alpha1.DeletionOrphan).makeNow(ctx))
 		}
 	}
 	return errors.Join(append(errs, p.reportState(ctx, progressing("deleting its Configs, and leaving the devices as they are")))...)
@@ -205,7 +184,11 @@ func (p *setPass) repair(ctx context.Context, m *member) error {
 		c.Spec.DeletionPolicy = m.config.Spec.DeletionPolicy
 		if !sameJSON(c.Spec, m.config.Spec) {
 			p.event(m.config, corev1.EventTypeWarning, "Restored", "Generate", "this Config is generated, and an edit of it was undone; change ConfigSet "+p.key.Name)
-			return p.write(ctx, m, o.origin)
+			undo, err := p.write(ctx, m, o.origin)
+			if err != nil {
+				return err
+			}
+			return undo.makeNow(ctx)
 		}
 	}
 	o.sound = specVersion(m.config)
@@ -223,5 +206,5 @@ func (p *setPass) dropStray(ctx context.Context, m *member) error {
 	if going, err := p.groundGoing(ctx, p.key.Namespace); going || err != nil {
 		return err
 	}
-	return p.leave(ctx, m, v1alpha1.DeletionOrphan)
+	return p.leave(m, v1alpha1.DeletionOrphan).makeNow(ctx)
 }
