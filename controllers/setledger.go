@@ -121,7 +121,9 @@ func (p *setPass) loadLedger(ctx context.Context) error {
 		}
 		stored := storedSetLedger{version: s.ResourceVersion, read: true}
 		if found {
-			if stored.ledger, err = decodeSetLedger(s.Data[ledgerDataKey]); err != nil {
+			if stored.ledger, err = decodeSetLedger(s.Data[ledgerDataKey]); errors.Is(err, errNewerFormat) {
+				return fmt.Errorf("Secret %s: %w", key.Name, err)
+			} else if err != nil {
 				return fmt.Errorf("Secret %s: %w; %w", key.Name, err, errSetLedger)
 			}
 		}
@@ -141,9 +143,7 @@ func decodeSetLedger(data []byte) (l setLedger, err error) {
 	if data, err = io.ReadAll(io.LimitReader(r, maxSetLedger)); err != nil {
 		return l, err
 	}
-	if err = json.Unmarshal(data, &l); err == nil && l.Format != setLedgerFormat {
-		err = fmt.Errorf("its format is %d, and this plumb reads %d", l.Format, setLedgerFormat)
-	}
+	err = decodeFormat(data, setLedgerFormat, &l)
 	return l, err
 }
 

@@ -1,7 +1,7 @@
 package controllers
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -57,8 +57,8 @@ type parsedOrigin struct {
 
 func parseOrigin(text string) parsedOrigin {
 	o := parsedOrigin{text: text}
-	if o.err = json.Unmarshal([]byte(text), &o.origin); o.err == nil && (o.Format != originFormat || o.Digest == "") {
-		o.err = fmt.Errorf("its format is %d, and this plumb reads %d", o.Format, originFormat)
+	if o.err = decodeFormat([]byte(text), originFormat, &o.origin); o.err == nil && o.Digest == "" {
+		o.err = errors.New("it has no digest")
 	}
 	if o.err != nil {
 		o.origin = origin{}
@@ -77,8 +77,10 @@ func (p *setPass) readOrigins() {
 			o = parseOrigin(text)
 		}
 		if origins[m.name], m.origin = o, o.origin; o.err != nil {
-			m.fault = fmt.Sprintf("the annotation %s of Config %s cannot be read: %v; give that Config deletionPolicy Orphan and delete it, to have it made again",
-				v1alpha1.AnnotationOrigin, m.config.Name, o.err)
+			m.fault = fmt.Sprintf("the annotation %s of Config %s cannot be read: %v", v1alpha1.AnnotationOrigin, m.config.Name, o.err)
+			if !errors.Is(o.err, errNewerFormat) {
+				m.fault += "; give that Config deletionPolicy Orphan and delete it, to have it made again"
+			}
 		}
 	}
 	p.notes.origins = origins

@@ -142,7 +142,7 @@ func (p *setPass) reportState(ctx context.Context, st state) error {
 }
 
 func (p *setPass) reportFailure(ctx context.Context, err error) error {
-	if errors.Is(err, errSetLedger) {
+	if errors.Is(err, errSetLedger) || errors.Is(err, errNewerFormat) {
 		return p.reportState(ctx, state{stalled, v1alpha1.ReasonLedgerCorrupt, err.Error()})
 	}
 	return p.reportState(ctx, state{retrying, v1alpha1.ReasonLedgerUnavailable, err.Error()})
