@@ -14,8 +14,10 @@ import (
 	"testing"
 
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -23,20 +25,34 @@ import (
 
 const samplePassword = "only a sample"
 
+// storeSampleObjects stores one of each kind that users keep, since each has its own keys and encoding.
 func storeSampleObjects(t *testing.T, s *Server) {
-	core := kubernetes.NewForConfigOrDie(s.Config()).CoreV1()
+	c := kubernetes.NewForConfigOrDie(s.Config())
+	core := c.CoreV1()
+	_, namespaceErr := core.Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "network"}}, metav1.CreateOptions{})
+	_, mapErr := core.ConfigMaps("network").Create(t.Context(),
+		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "models"}, Data: map[string]string{"a.yang": "module a;"}}, metav1.CreateOptions{})
+	_, revisionErr := c.AppsV1().ControllerRevisions("default").Create(t.Context(),
+		&appsv1.ControllerRevision{ObjectMeta: named("r"), Data: runtime.RawExtension{Raw: []byte(`{"a":1}`)}}, metav1.CreateOptions{})
 	_, secretErr := core.Secrets("default").Create(t.Context(),
 		&corev1.Secret{ObjectMeta: named("login"), StringData: map[string]string{"password": samplePassword}}, metav1.CreateOptions{})
 	_, widgetErr := dynamic.NewForConfigOrDie(s.Config()).Resource(widgets).Namespace("default").
 		Create(t.Context(), newWidget("w", map[string]any{"shade": "red"}), metav1.CreateOptions{})
-	check(t, errors.Join(secretErr, widgetErr))
+	check(t, errors.Join(namespaceErr, mapErr, revisionErr, secretErr, widgetErr))
 }
 
 func wantSampleObjects(t *testing.T, s *Server) {
 	t.Helper()
-	secret, secretErr := kubernetes.NewForConfigOrDie(s.Config()).CoreV1().Secrets("default").Get(t.Context(), "login", metav1.GetOptions{})
+	c := kubernetes.NewForConfigOrDie(s.Config())
+	_, namespaceErr := c.CoreV1().Namespaces().Get(t.Context(), "network", metav1.GetOptions{})
+	models, mapErr := c.CoreV1().ConfigMaps("network").Get(t.Context(), "models", metav1.GetOptions{})
+	revision, revisionErr := c.AppsV1().ControllerRevisions("default").Get(t.Context(), "r", metav1.GetOptions{})
+	secret, secretErr := c.CoreV1().Secrets("default").Get(t.Context(), "login", metav1.GetOptions{})
 	widget, widgetErr := dynamic.NewForConfigOrDie(s.Config()).Resource(widgets).Namespace("default").Get(t.Context(), "w", metav1.GetOptions{})
-	check(t, errors.Join(secretErr, widgetErr))
+	check(t, errors.Join(namespaceErr, mapErr, revisionErr, secretErr, widgetErr))
+	if models.Data["a.yang"] != "module a;" || string(revision.Data.Raw) != `{"a":1}` {
+		t.Errorf("got the ConfigMap %q and the ControllerRevision %s", models.Data, revision.Data.Raw)
+	}
 	if spec := fmt.Sprint(widget.Object["spec"]); string(secret.Data["password"]) != samplePassword || spec != "map[shade:red]" {
 		t.Errorf("got the Secret %q and the Widget %s", secret.Data, spec)
 	}

@@ -3,10 +3,10 @@
 // cluster as with one.
 //
 // It is the real etcd and the real apiextensions-apiserver, plus the built-in
-// kinds that an operator needs: Secrets, ConfigMaps, Events, Namespaces and
-// Leases. It listens on loopback only and has one user, who may do anything.
-// It runs no controllers: owner references collect no garbage, and a Namespace
-// cannot be deleted.
+// kinds that an operator needs: Secrets, ConfigMaps, ControllerRevisions,
+// Events, Namespaces and Leases. It listens on loopback only and has one user,
+// who may do anything. It runs no controllers: owner references collect no
+// garbage, and a Namespace cannot be deleted.
 //
 // One Server owns its directory, and its methods are safe for concurrent use.
 // It is sized for one operator and a few people at a terminal. A write is on
