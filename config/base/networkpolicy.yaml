@@ -10,7 +10,7 @@ spec:
   ingress:
   # Every call needs TLS and a token.
   - ports: [{port: api}]
-  # Metrics need neither, and name your devices.
+  # Metrics need neither, and name your ConfigSets.
   - ports: [{port: metrics}]
     from:
     - namespaceSelector:
