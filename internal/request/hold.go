@@ -19,7 +19,7 @@ const (
 // Hold has all drift on a Target accepted for a while, and returns until when.
 // With a nil reason, a hold that is only made longer keeps the reason that it has.
 func Hold(ctx context.Context, targets dynamic.ResourceInterface, t *v1alpha1.Target, duration time.Duration, reason *string) (time.Time, error) {
-	until := time.Now().Add(duration + time.Second - 1).UTC().Truncate(time.Second)
+	until := time.Now().Add(duration).Add(time.Second - 1).UTC().Truncate(time.Second)
 	annotations := map[string]any{v1alpha1.AnnotationHoldUntil: until.Format(time.RFC3339), v1alpha1.AnnotationHoldReason: nil}
 	switch {
 	case reason != nil && *reason != "":
