@@ -51,6 +51,8 @@ func (f *offlineFlags) check(cmd *cobra.Command, needsRunning bool) error {
 		return usageError(cmd, "to work on files, %s needs %s", cmd.Name(), strings.Join(lacking, ", "))
 	case slices.ContainsFunc([]string{"kubeconfig", "context", "namespace", "server", "token"}, cmd.Flags().Changed):
 		return usageError(cmd, "with --schema, %s uses no cluster, so it takes no --kubeconfig, --context, -n, --server or --token", cmd.Name())
+	case slices.Contains(f.request.Schemas, ""):
+		return usageError(cmd, "--schema is empty")
 	case cmd.Flags().Changed("running") && f.request.Running == "":
 		return usageError(cmd, "--running is empty")
 	}

@@ -130,6 +130,9 @@ func refuseUnknownCommands(cmd *cobra.Command) {
 		switch {
 		case len(args) == 0 || args[0] == "-h" || args[0] == "--help":
 			return cmd.Help()
+		case args[0] == "--version":
+			printVersion(cmd, nil)
+			return nil
 		case strings.HasPrefix(args[0], "-"):
 			return usageError(cmd, "unknown flag %s, or no known command after it", args[0])
 		}

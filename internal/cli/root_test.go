@@ -58,6 +58,8 @@ func TestAMistakeOnTheCommandLineGivesOneLineAndStatus2(t *testing.T) {
 		"get configs -o jsonpath={": "unclosed action",
 		"apply x.yaml":              "with -f",
 		"apply -f -":                "no objects in -",
+		"apply --filename=":         "the name of a file is empty",
+		"validate --schema= -f x":   "--schema is empty",
 		"delete":                    "give either -f or",
 	} {
 		got := runPlumb(t, "", strings.Fields(line)...)
@@ -79,6 +81,7 @@ func TestAnUnsetVariableNeverMeansEveryPath(t *testing.T) {
 func TestHelpAndCompletionScriptsNeedNoCluster(t *testing.T) {
 	runPlumb(t, "").exits(exitFine, "Available Commands")
 	runPlumb(t, "", "--help").exits(exitFine, "Available Commands")
+	runPlumb(t, "", "--version").exits(exitFine, runPlumb(t, "", "version").stdout)
 	runPlumb(t, "", "completion", "bash").exits(exitFine, "__start_plumb")
 
 	var help bytes.Buffer

@@ -24,6 +24,10 @@ func eachFile(paths []string, recursive bool, stdin io.Reader, visit func(File))
 	var errs []error
 	seen := map[string]bool{}
 	for _, path := range paths {
+		if path == "" {
+			errs = append(errs, errors.New("the name of a file is empty"))
+			continue
+		}
 		files, err := filesIn(path, recursive)
 		errs = append(errs, err)
 		for _, file := range files {

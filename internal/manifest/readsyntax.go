@@ -55,6 +55,9 @@ func (p *parsed) findDuplicates(members []position) {
 			first[m.name] = m.line
 		} else if len(p.faults) < maxFaults {
 			message := fmt.Sprintf("duplicate key %.80q, first on line %d; keep one", m.name, line)
+			if m.name == "apiVersion" {
+				message += ", or put a line with only --- between two objects"
+			}
 			p.faults = append(p.faults, &Fault{Line: m.line, Message: message, Duplicate: true})
 		}
 	}

@@ -113,6 +113,7 @@ var (
 	yamlErrorText = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
 	yamlAdvice = map[string]string{
+		"could not find expected ':'":                    "write key: value, or part two documents with ---",
 		"did not find expected key":                      "check the indentation and the quotes",
 		"did not find expected '-' indicator":            "check the indentation",
 		"did not find expected ',' or ']'":               "close the bracket, or quote a value that holds [ or {",
@@ -139,7 +140,7 @@ func yamlFault(err error, text []byte) *Fault {
 	return fault
 }
 
-// pastedAdvice names what copying from a web page has left on a line, or on the one before.
+// pastedAdvice names what a web page or a merge has left on a line, or on the one before.
 func pastedAdvice(text []byte, at int) string {
 	n := 0
 	for line := range bytes.Lines(text) {
@@ -147,6 +148,10 @@ func pastedAdvice(text []byte, at int) string {
 		case n < at-1 || n > at:
 		case bytes.HasPrefix(line, []byte("```")):
 			return "remove the ``` lines of Markdown"
+		case bytes.HasPrefix(line, []byte("<<<<<<< ")), bytes.HasPrefix(line, []byte("=======")):
+			return "resolve the merge conflict"
+		case bytes.HasPrefix(bytes.TrimSpace(line), []byte("\u2013 ")):
+			return "replace the typographic dash with a hyphen"
 		case bytes.Contains(line, []byte("\u00a0")):
 			return "replace the no-break spaces here and above with plain ones"
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 
 	yamlnode "go.yaml.in/yaml/v3"
 )
@@ -64,6 +65,9 @@ func (p *yamlParser) members(n *yamlnode.Node, parts []position) ([]position, *F
 	var all, own []position
 	for i := 0; i < len(parts); i += 2 {
 		key, value := resolved(n.Content[i]), parts[i+1]
+		if key.Kind == yamlnode.MappingNode && key.Line == n.Line && key.Column == n.Column+1 {
+			return nil, &Fault{Line: key.Line, Message: "a value starts with {{; render the template first, or quote the value"}
+		}
 		if key.Kind != yamlnode.ScalarNode || key.Tag == "!!null" {
 			return nil, &Fault{Line: n.Content[i].Line, Message: "a key is not text; quote a value that starts with { and a key such as null"}
 		}
@@ -96,6 +100,10 @@ func resolved(n *yamlnode.Node) *yamlnode.Node {
 }
 
 func keyAsRead(typed string) string {
+	// A map may have very many plain numbers for keys, and a parse of each is dear.
+	if n, err := strconv.Atoi(typed); err == nil && strconv.Itoa(n) == typed {
+		return typed
+	}
 	value, _ := asKubectlReads([]byte(typed + ": 0"))
 	members, _ := value.(map[string]any)
 	for name := range members {

@@ -2,6 +2,7 @@ package offline
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
@@ -77,6 +78,9 @@ func (d *device) compileTarget(report *Report) {
 	}
 }
 
+// typographicKey matches a key whose quotes a word processor has replaced.
+var typographicKey = regexp.MustCompile(`=\s*[“„‘]`)
+
 func (s *session) compileConfig(files *objects, root *schema.Node, c *config) {
 	c.compiled = manifest.Compile(root, &c.Config, files.secretsIn(c.Namespace))
 	byItem := map[int][]*path.Error{}
@@ -90,6 +94,9 @@ func (s *session) compileConfig(files *objects, root *schema.Node, c *config) {
 	for i := range c.Spec.Config {
 		if len(byItem[i]) >= codec.MaxErrors {
 			files.report.note("%s:%d: the check of this item stops at %d errors; there may be more", c.doc.File, c.item(i).Line, codec.MaxErrors)
+		}
+		if typographicKey.MatchString(c.Spec.Config[i].Path) {
+			files.report.note("%s:%d: the typographic quotes in this path are part of its key; write plain ones", c.doc.File, c.item(i).Field("path").Line)
 		}
 		for _, f := range c.checkItem(root, i, byItem[i]) {
 			c.faults = append(c.faults, f.Error)

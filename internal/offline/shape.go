@@ -229,6 +229,9 @@ func (c *shapeCheck) checkCount(field string, at manifest.Source, n, least int, 
 	}
 }
 
+// durationUnits marks the pattern of a duration, which says little to a reader.
+const durationUnits = "(ms|s|m|h)"
+
 // refuses returns why a scalar of the right type does not fit, or "".
 func (s *shape) refuses(value any) string {
 	switch v := value.(type) {
@@ -251,6 +254,8 @@ func (s *shape) refuses(value any) string {
 			return fmt.Sprintf("this has %d characters, and needs at least %d", length, s.MinLength)
 		case s.MaxLength != nil && length > *s.MaxLength:
 			return fmt.Sprintf("this has %d characters, and may have at most %d", length, *s.MaxLength)
+		case strings.Contains(s.Pattern, durationUnits) && !s.matches(v):
+			return fmt.Sprintf("%.80q is not a duration such as 90s, 30m or 48h", v)
 		case s.Pattern != "" && !s.matches(v):
 			// The text is left out, since a URL may hold a password.
 			return fmt.Sprintf("this does not match the pattern '%s'", s.Pattern)

@@ -498,6 +498,9 @@
     {apiVersion: plumb.dev/v1alpha1, kind: Schema, metadata: {name: old},
       spec: {sources: [{directory: {path: m}}], yangFeatures: []}}
   notes: 'differ in yangFeatures'
+- name: a key in typographic quotes
+  config: [{path: '/interface[name=“e0”]/mtu', value: 9000}]
+  notes: 'typographic quotes in this path are part of its key'
 
 # What the API server refuses
 - name: fields of the spec
@@ -521,7 +524,7 @@
   - '6 type spec.priority -1 is below'
   - '7 unknown did you mean "revertive"'
   - '8 type did you mean "Delete"'
-  - '9 type spec.acceptFor'
+  - '9 type spec.acceptFor "4 hours" is not a duration such as'
   - '10 type takes a boolean, not text; drop the quotes'
   - '12 type Revert, Accept, Ignore'
   - '13 unknown did you mean "interface"'
