@@ -10,9 +10,14 @@ import (
 
 // Clash returns the first path at which b cannot be had together with a: for
 // another value, another order, or another case of a choice.
+// The path leads from a and b or, if they are lists, from what holds them.
 // Its cost follows the size of b.
 func Clash(a, b tree.Node) (at path.Path, clashes bool) {
-	clash(nil, a, b, func(p path.Path) bool {
+	var from path.Path
+	if b.Kind() == tree.List {
+		from = b.Under(nil)
+	}
+	clash(from, a, b, func(p path.Path) bool {
 		at, clashes = p, true
 		return false
 	})
