@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"hash/maphash"
 	"math/bits"
 
@@ -21,8 +22,9 @@ type cachedName struct {
 }
 
 type cachedValue struct {
-	typ        *schema.Type
-	raw, value string
+	typ   *schema.Type
+	raw   []byte // a part of the input
+	value string
 }
 
 const (
@@ -50,12 +52,12 @@ func (c *cache) child(parent *schema.Node, name []byte) *schema.Node {
 	return set[0].child
 }
 
-// canonical returns the canonical text of a JSON scalar of type t.
+// canonical returns the canonical text of a JSON scalar of type t, and keeps raw.
 // One decode calls either this or parse, so parse finds only what it has checked.
 func (c *cache) canonical(t *schema.Type, raw []byte) string {
 	set, known := c.value(t, raw)
 	if known == nil {
-		set[0], set[1], known = cachedValue{t, string(raw), t.Canonical(spelling(raw))}, set[0], &set[0]
+		set[0], set[1], known = cachedValue{t, raw, t.Canonical(spelling(raw))}, set[0], &set[0]
 	}
 	return known.value
 }
@@ -68,7 +70,7 @@ func (c *cache) parse(t *schema.Type, raw []byte) (string, error) {
 	}
 	text, err := t.Parse(spelling(raw))
 	if err == nil {
-		set[0], set[1] = cachedValue{t, string(raw), text}, set[0]
+		set[0], set[1] = cachedValue{t, raw, text}, set[0]
 	}
 	return text, err
 }
@@ -77,7 +79,7 @@ func (c *cache) parse(t *schema.Type, raw []byte) (string, error) {
 func (c *cache) value(t *schema.Type, raw []byte) (*[2]cachedValue, *cachedValue) {
 	set := &c.values[maphash.Bytes(seed, raw)&uint64(len(c.values)-1)]
 	for i := range set {
-		if e := &set[i]; e.typ == t && e.raw == string(raw) {
+		if e := &set[i]; e.typ == t && bytes.Equal(e.raw, raw) {
 			return set, e
 		}
 	}

@@ -73,7 +73,7 @@ func (d *decoder) more(bracket jsontext.Kind) bool {
 	return false
 }
 
-// raw reads a whole value, which is valid until the next read.
+// raw reads a whole value, and returns that part of the input.
 // It is empty if the decoder has stopped.
 func (d *decoder) raw() jsontext.Value {
 	if d.stopped {
@@ -88,7 +88,8 @@ func (d *decoder) raw() jsontext.Value {
 		d.abort("the value nests deeper than %d levels", MaxDepth)
 		return nil
 	}
-	return value
+	end := int(d.in.InputOffset())
+	return d.data[end-len(value) : end : end]
 }
 
 // nestsDeeper reports whether a well-formed value has more than limit levels.
@@ -113,7 +114,7 @@ func nestsDeeper(value []byte, limit int) bool {
 	return depth > limit
 }
 
-// name reads a member's name, which is valid until the next read.
+// name reads a member's name.
 func (d *decoder) name() []byte {
 	if quoted := d.raw(); quoted != nil {
 		return unquote(quoted)

@@ -73,8 +73,10 @@ func holder(s *schema.Node, slots []slot) Node {
 }
 
 func childSlots(children []Node) []slot {
-	children = slices.DeleteFunc(children, func(c Node) bool { return !c.Exists() })
-	slices.SortStableFunc(children, func(a, b Node) int { return a.schema.Index - b.schema.Index })
+	if !inOrder(children) {
+		children = slices.DeleteFunc(children, func(c Node) bool { return !c.Exists() })
+		slices.SortStableFunc(children, func(a, b Node) int { return a.schema.Index - b.schema.Index })
+	}
 	slots := make([]slot, 0, len(children))
 	for i, c := range children {
 		if i > 0 && children[i-1].schema == c.schema {
@@ -84,6 +86,16 @@ func childSlots(children []Node) []slot {
 		slots = append(slots, c.slot.tagged(c.schema.Index))
 	}
 	return slots
+}
+
+// inOrder reports whether all the children exist and come in schema order, as they mostly do.
+func inOrder(children []Node) bool {
+	for i := range children {
+		if s := children[i].schema; s == nil || i > 0 && children[i-1].schema.Index > s.Index {
+			return false
+		}
+	}
+	return true
 }
 
 // NewList returns a list of entries, which are given in the user's order if
@@ -141,17 +153,23 @@ func (n Node) Map(f func(Node) Node) Node {
 	if n.Kind() != List && !n.hasChildren() {
 		return n
 	}
-	var mapped []Node
-	changed := false
+	var mapped []Node // made at the first change
+	i := 0
 	for c := range n.All() {
 		m := c
 		if c.Kind() == Entry || !IsKey(c.schema) {
 			m = f(c)
 		}
-		mapped, changed = append(mapped, m), changed || !Same(c, m)
+		if mapped == nil && !Same(c, m) {
+			mapped = slices.AppendSeq(make([]Node, 0, n.Len()), n.All())
+		}
+		if mapped != nil {
+			mapped[i] = m
+		}
+		i++
 	}
 	switch {
-	case !changed:
+	case mapped == nil:
 		return n
 	case n.Kind() == List:
 		list, _ := NewList(n.schema, mapped)
