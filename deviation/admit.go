@@ -45,7 +45,7 @@ func (d *decision) admit() {
 
 // urgent reports whether u is a revert that no waiting change would make needless.
 func (d *decision) urgent(u *unit) bool {
-	return u.cause == CauseRevert && !slices.ContainsFunc(d.changes, func(c *unit) bool { return c.affects(u.fixes[0].Drift) })
+	return u.cause == CauseRevert && (len(d.changes) == 0 || !d.allChanges().affect(u.fixes[0].Drift))
 }
 
 // obstacle returns what keeps a unit from being tried at all, or nil.
@@ -132,27 +132,34 @@ func (d *decision) admitFrom(units []*unit) bool {
 
 // admitSome plans as many of the units as validate, with at most half of a refused transaction.
 func (d *decision) admitSome(units []*unit, halve *refusal) bool {
-	var best *attempt
-	good, bad := sift(units, func(some []*unit) *Problem {
+	best, bad := largest(units, func(some []*unit) (*attempt, *Problem) {
 		if halve != nil && d.suspects(some, halve) > (halve.size+1)/2 {
-			return &Problem{Refused, halve.message}
+			return nil, &Problem{Refused, halve.message}
 		}
-		a, problem := d.try(some)
-		if problem == nil {
-			best = a
-		}
-		return problem
+		return d.try(some)
 	})
 	for u, problem := range bad {
 		if halve == nil || d.History.refusals[u.id] != halve {
 			u.problem = problem
 		}
 	}
-	if len(good) == 0 || len(best.edits) == 0 && best.next == nil {
+	if best == nil || len(best.edits) == 0 && best.transition == nil {
 		return false
 	}
-	d.commit(best)
+	d.commit(best, d.nextState(best))
 	return true
+}
+
+// largest returns the attempt of as many units as pass together, or nil, and why each of the others fails.
+func largest(units []*unit, try func([]*unit) (*attempt, *Problem)) (best *attempt, bad map[*unit]*Problem) {
+	_, bad = sift(units, func(some []*unit) *Problem {
+		a, problem := try(some)
+		if problem == nil {
+			best = a
+		}
+		return problem
+	})
+	return best, bad
 }
 
 func (d *decision) suspects(units []*unit, r *refusal) int {

@@ -90,6 +90,15 @@ func withoutConflicts(settled, candidates []*intent.Intent, running tree.Node) (
 	}
 	slices.SortFunc(candidates, intent.Compare)
 	for _, in := range candidates {
+		// Asking each in turn is far quicker than joining them all, and most have no rival.
+		rivals := func(other *intent.Intent) bool {
+			_, clashes := intent.Clash(other.Tree, in.Tree)
+			return clashes && other.Priority == in.Priority
+		}
+		if !slices.ContainsFunc(settled, rivals) && !slices.ContainsFunc(kept, rivals) {
+			kept = append(kept, in)
+			continue
+		}
 		for others := kept; ; {
 			c := intent.FindConflict(slices.Concat(settled, others), []*intent.Intent{in})
 			if c == nil {
@@ -98,7 +107,7 @@ func withoutConflicts(settled, candidates []*intent.Intent, running tree.Node) (
 			if c == nil || !slices.Contains(others, c.Rival) || shown(c.Rival, c.Path) || !shown(in, c.Path) {
 				break
 			}
-			others = without(others, map[*intent.Intent]bool{c.Rival: true})
+			others = slices.DeleteFunc(slices.Clone(others), func(other *intent.Intent) bool { return other == c.Rival })
 		}
 	}
 	return kept

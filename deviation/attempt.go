@@ -25,9 +25,8 @@ type attempt struct {
 	sealed tree.Node
 	unread []ledger.Pin
 
-	// These are set if an intent changes.
+	// transition is set if an intent changes.
 	transition *transition
-	next       *ledger.State
 }
 
 // try works out a transaction, and returns a problem if it must not be sent.
@@ -50,7 +49,7 @@ func (d *decision) work(units []*unit) (*attempt, *Problem) {
 			changes = append(changes, u)
 		}
 	}
-	a := &attempt{units: units, reverted: overwriteAll(d.Running, d.applied, fixes)}
+	a := &attempt{units: units, reverted: overwriteAll(d.Running, &d.applied.Sum, fixes)}
 	a.result = a.reverted
 	if len(changes) > 0 {
 		if problem := d.change(a, changes); problem != nil {
@@ -69,20 +68,27 @@ func (d *decision) change(a *attempt, changes []*unit) *Problem {
 	if problem := t.run(); problem != nil {
 		return problem
 	}
-	a.transition, a.result, a.next = t, t.result, t.state()
-	a.next.Records, a.next.Reprovisioned, a.next.Barred = d.nextRecords(changes), d.state.Reprovisioned, d.standingBars()
-	if d.Ledger == nil {
-		a.next.Reprovisioned = d.Target.Reprovision
-	}
+	a.transition, a.result = t, t.result
 	return nil
+}
+
+// nextState returns the ledger after an attempt, or nil if no intent changes.
+// It costs the size of the ledger, so only the attempt that is planned has one.
+func (d *decision) nextState(a *attempt) *ledger.State {
+	if a.transition == nil {
+		return nil
+	}
+	next := a.transition.state()
+	next.Records, next.Reprovisioned, next.Barred = d.nextRecords(a.transition.changes), d.state.Reprovisioned, d.standingBars()
+	if d.Ledger == nil {
+		next.Reprovisioned = d.Target.Reprovision
+	}
+	return next
 }
 
 // nextRecords returns the records once the changes are applied.
 func (d *decision) nextRecords(changes []*unit) []*ledger.Record {
-	records := make([]*ledger.Record, len(d.Configs))
-	for i, c := range d.Configs {
-		records[i] = d.state.Record(c.Name)
-	}
+	records := slices.Clone(d.records)
 	for _, i := range d.touched {
 		r := *records[i]
 		if in := d.Configs[i].Intent; !d.sameContent(r.Intent, in) {
@@ -106,7 +112,7 @@ func (d *decision) newRecord(config int) *ledger.Record {
 
 // check fills in an attempt's edits, and returns what is wrong with them, or nil.
 func (d *decision) check(a *attempt) *Problem {
-	want := d.applied
+	want := &d.applied.Sum
 	if a.transition != nil {
 		want = a.transition.next
 	}
@@ -144,7 +150,7 @@ func (d *decision) violations(before, after tree.Node) []*path.Error {
 
 // prune removes what the device would, because its when no longer holds. What an
 // intent sets is never removed so: it is left for validation to object to.
-func (d *decision) prune(result tree.Node, want *intent.Merged) tree.Node {
+func (d *decision) prune(result tree.Node, want *intent.Sum) tree.Node {
 	for _, c := range tree.Diff(result, validate.Prune(d.Running, result, d.Skip...)) {
 		if !want.Tree.Get(c.Path).Exists() {
 			result = result.Delete(c.Path)
@@ -164,11 +170,14 @@ func (d *decision) claimedElsewhere(a *attempt) *Problem {
 		return nil
 	}
 	for _, c := range tree.Diff(a.transition.old.Tree, a.transition.next.Tree) {
-		for _, u := range d.changes {
-			if c.To.Exists() || included[u] || u.next == nil {
+		if c.To.Exists() {
+			continue
+		}
+		for u, own := range d.allChanges().setting(c.Path) {
+			if included[u] {
 				continue
 			}
-			if p := d.disturbed(a, c.Path, tree.Restrict(c.From, u.next.Tree.Get(c.Path))); p != nil {
+			if p := d.disturbed(a, c.Path, tree.Restrict(c.From, own)); p != nil {
 				return &Problem{Blocked, fmt.Sprintf("%s: waiting for Config %s, which claims this and is not applied yet", Print(d.Key, p), u.next.Name)}
 			}
 		}

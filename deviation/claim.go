@@ -51,17 +51,36 @@ func (t *transition) claimChild(parent path.Path, old, next tree.Node) *Problem 
 	case !have.Exists():
 		// Found holds an entry that a Replace removed, which is not plumb's own.
 		if t.note(p, have); !t.found.Get(p).Exists() {
-			t.created[p.Qualified()] = true
+			if straightforward(next) {
+				t.result = t.result.Set(p, next)
+				t.created.setAll(p, next, true)
+				return nil
+			}
+			t.created.set(p, true)
 		}
 		t.result = t.result.Set(p, next.Shell())
 	case t.found.Get(p).Exists():
 	case !old.Exists() && t.old.Claims(p) && len(unmanaged(nil, p, view{want: next, have: have})) == 0:
 		// It was made by hand where nothing was found, and the Config takes all of it over.
-		t.created[p.Qualified()] = true
+		t.created.set(p, true)
 	default:
 		t.note(p, have.Shell())
 	}
 	return t.claim(p, old, next)
+}
+
+// straightforward reports whether writing n whole, where there is nothing, is as
+// good as claiming each part: it has no secret, no order and no two cases of a choice.
+func straightforward(n tree.Node) bool {
+	if isSealed(n) || n.Ordered() {
+		return false
+	}
+	for c := range n.All() {
+		if !straightforward(c) || c.Kind() != tree.Entry && len(n.Rivals(c.Schema())) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // note remembers what the device has at p, unless it was claimed already:
@@ -76,12 +95,12 @@ func (t *transition) note(p path.Path, have tree.Node) {
 // that the device lacks. Writing it would undo the accepted removal.
 func (t *transition) needs(p path.Path, old, next tree.Node) *Problem {
 	for _, c := range tree.Diff(old, next) {
+		if !c.To.Exists() {
+			continue
+		}
 		at := slices.Concat(p, c.Path)
-		for _, u := range t.changes {
-			if u.next == nil || !c.To.Exists() {
-				continue
-			}
-			if own := u.next.Tree.Get(at); own.Exists() && (u.old == nil || !tree.Equal(own, u.old.Tree.Get(at))) {
+		for u, own := range t.ownChanges().setting(at) {
+			if u.old == nil || !tree.Equal(own, u.old.Tree.Get(at)) {
 				t.d.lacking = append(t.d.lacking, p)
 				return &Problem{Blocked, fmt.Sprintf("%s needs %s, which was removed on the device; reject that deviation first", at, p)}
 			}
@@ -94,11 +113,8 @@ func (t *transition) needs(p path.Path, old, next tree.Node) *Problem {
 // An order that drifted stays, unless the Config changes it too.
 func (t *transition) order(p path.Path, before tree.Node) {
 	list := t.result.Get(p)
-	for _, u := range t.changes {
-		if u.next == nil || !u.next.Tree.Get(p).Exists() {
-			continue
-		}
-		like := tree.Arrange(u.next.Tree.Get(p), t.next.Tree.Get(p))
+	for u, own := range t.ownChanges().setting(p) {
+		like := tree.Arrange(own, t.next.Tree.Get(p))
 		var was tree.Node
 		if u.old != nil {
 			was = tree.Arrange(u.old.Tree.Get(p), t.old.Tree.Get(p))
@@ -124,7 +140,7 @@ func (t *transition) reorder(p path.Path, list, placed, like tree.Node) (tree.No
 			return e
 		})
 	}
-	found := only(like, func(e tree.Node) bool { return !t.created[e.Under(p).Qualified()] })
+	found := only(like, func(e tree.Node) bool { return !t.created.has(e.Under(p)) })
 	if !found.Exists() {
 		return tree.Arrange(list, like), placed
 	}

@@ -7,8 +7,12 @@ import (
 // classify sorts the drift into what is accepted and what is to be overwritten.
 func (d *decision) classify() {
 	d.readDeviations()
+	room := make([]int32, len(d.Configs)) // A Drift is too large to let slices of them grow.
 	for _, dr := range d.drift {
-		i := d.config(dr.Config)
+		room[d.configNear(dr.config, dr.Config)]++
+	}
+	for _, owned := range d.drift {
+		dr, i := owned.Drift, d.configNear(owned.config, owned.Config)
 		c, out := &d.Configs[i], &d.outcomes[i]
 		if d.Author != nil {
 			dr.ChangedBy = d.Author(dr.Path)
@@ -22,6 +26,8 @@ func (d *decision) classify() {
 			d.reverts = append(d.reverts, &unit{
 				id: unitID(dr.Config + dr.Text), config: i, cause: CauseRevert, fixes: []fix{{dr, dr.intended}},
 			})
+		case out.Accepted == nil:
+			out.Accepted = append(make([]Drift, 0, room[i]), dr)
 		default:
 			out.Accepted = append(out.Accepted, dr)
 		}

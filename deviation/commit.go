@@ -10,10 +10,10 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
-// commit makes an attempt the plan.
-func (d *decision) commit(a *attempt) {
+// commit makes an attempt the plan. next is the ledger after it, if an intent changes.
+func (d *decision) commit(a *attempt, next *ledger.State) {
 	p := &d.plan
-	p.units, p.Result, p.Next, p.Edits = a.units, a.result, a.next, d.label(a)
+	p.units, p.Result, p.Next, p.Edits = a.units, a.result, next, d.label(a)
 	var places []path.Path
 	for _, u := range a.units {
 		// A revert by mode holds whatever the device has there now. Anything else
@@ -33,7 +33,7 @@ func (d *decision) commit(a *attempt) {
 		// A change is left behind only for an entry that is still missing.
 		places = slices.Concat(places, t.places(), d.lacking)
 		p.written = readable(tree.Restrict(written(a.reverted, a.sealed), t.next.Tree))
-		p.Next = withPins(a.next, a.unread)
+		p.Next = withPins(next, a.unread)
 	}
 	if p.trial = d.trialOf(a); p.trial != nil || p.Next != nil {
 		p.flight = a.outline(p.Edits)
@@ -124,7 +124,7 @@ func (d *decision) label(a *attempt) []Edit {
 		if e.Reorders() {
 			edits[i].Sensitive = holdsSecret(outline(e).To)
 		} else {
-			edits[i].Sensitive = holdsSecret(e.From) || holdsSecret(a.sealed.Get(e.Path)) || secretAt(d.applied, e.Path) ||
+			edits[i].Sensitive = holdsSecret(e.From) || holdsSecret(a.sealed.Get(e.Path)) || secretAt(&d.applied.Sum, e.Path) ||
 				a.transition != nil && secretAt(a.transition.next, e.Path)
 		}
 	}
@@ -152,7 +152,7 @@ func (a *attempt) source(e tree.Change, fixed, changed map[string]*unit) *unit {
 			}
 			continue
 		}
-		for _, m := range []*intent.Merged{a.transition.next, a.transition.old} {
+		for _, m := range []*intent.Sum{a.transition.next, a.transition.old} {
 			if owner := m.Owner(p); owner != nil && changed[owner.Name] != nil {
 				return changed[owner.Name]
 			}

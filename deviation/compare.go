@@ -40,16 +40,26 @@ type branch struct {
 
 func branchTo(n tree.Node) branch { return branch{n.Schema(), strings.Join(n.Keys(), "\x00")} }
 
-func (ds *differences) walk(visit func(*difference)) {
+// appendAll appends every difference in ds.
+func (ds *differences) appendAll(all []*difference) []*difference {
 	if ds == nil {
-		return
+		return all
 	}
 	if ds.here != nil {
-		visit(ds.here)
+		all = append(all, ds.here)
 	}
 	for _, b := range ds.below {
-		b.walk(visit)
+		all = b.appendAll(all)
 	}
+	return all
+}
+
+// A comparison notes the differences that it finds, and those of the earlier view that it drops.
+type comparison struct{ begun, ended []*difference }
+
+func (cp *comparison) begin(diff *difference) *difference {
+	cp.begun = append(cp.begun, diff)
+	return diff
 }
 
 // below returns the view of c, a child or entry on either side of v.
@@ -72,11 +82,13 @@ func (v view) whole() bool {
 
 // compare returns the differences in now, given those of an earlier view of
 // the same node. It goes only where the two views are not the same.
-func compare(p path.Path, now, was view, prev *differences) *differences {
+func (cp *comparison) compare(p path.Path, now, was view, prev *differences) *differences {
 	if now.whole() {
-		return compareWhole(p, now)
+		cp.ended = prev.appendAll(cp.ended)
+		return cp.compareWhole(p, now)
 	}
 	if was.whole() || was.scope != now.scope || was.dormant != now.dormant {
+		cp.ended = prev.appendAll(cp.ended)
 		if now.scope == nil && tree.Equal(now.want, now.have) {
 			return nil
 		}
@@ -84,15 +96,17 @@ func compare(p path.Path, now, was view, prev *differences) *differences {
 	}
 	next := &differences{}
 	if prev != nil {
-		next.below = maps.Clone(prev.below)
+		if next.below = maps.Clone(prev.below); prev.here != nil {
+			cp.ended = append(cp.ended, prev.here)
+		}
 	}
 	for c := range changedBelow(now, was) {
 		if sub, old := now.below(c), was.below(c); sub != old {
-			next.update(c, func(prev *differences) *differences { return compare(c.Under(p), sub, old, prev) })
+			next.update(c, func(prev *differences) *differences { return cp.compare(c.Under(p), sub, old, prev) })
 		}
 	}
 	if !tree.SameOrder(now.want, now.have) {
-		next.here = &difference{p, Changed, now.want, now.have}
+		next.here = cp.begin(&difference{p, Changed, now.want, now.have})
 	}
 	if next.here == nil && len(next.below) == 0 {
 		return nil
@@ -146,7 +160,7 @@ func changedBelow(now, was view) func(yield func(tree.Node) bool) {
 	}
 }
 
-func compareWhole(p path.Path, v view) *differences {
+func (cp *comparison) compareWhole(p path.Path, v view) *differences {
 	var reason Reason
 	switch {
 	case tree.Equal(v.want, v.have):
@@ -164,10 +178,12 @@ func compareWhole(p path.Path, v view) *differences {
 	default:
 		reason = Changed
 	}
-	return &differences{here: &difference{p, reason, v.want, v.have}}
+	return &differences{here: cp.begin(&difference{p, reason, v.want, v.have})}
 }
 
-// compareOnce visits the differences in v, with no earlier view to go by.
-func compareOnce(p path.Path, v view, visit func(*difference)) {
-	compare(p, v, view{}, nil).walk(visit)
+// compareOnce returns the differences in the root v, with no earlier view to go by.
+func compareOnce(v view) []*difference {
+	var cp comparison
+	cp.compare(nil, v, view{}, nil)
+	return cp.begun
 }

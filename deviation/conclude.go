@@ -34,10 +34,10 @@ func (d *decision) conclude() {
 		}
 	}
 	shadows := d.shadows()
-	for i, c := range d.Configs {
-		out := &d.outcomes[i]
+	for i := range d.Configs {
+		c, out := &d.Configs[i], &d.outcomes[i]
 		out.Name, out.UID, out.Generation, out.Shadowed = c.Name, c.UID, c.Generation, shadows[c.Name]
-		if r := d.state.Record(c.Name); r != nil {
+		if r := d.records[i]; r != nil {
 			out.Applied = r.Applied
 		}
 		if j := slices.IndexFunc(out.Pinned, func(dr Drift) bool { return !dr.value.Exists() }); j >= 0 && out.Problem == nil {
@@ -55,14 +55,7 @@ func (d *decision) preview(waiting []*unit) {
 	if d.plan.Lost {
 		return
 	}
-	var best *attempt
-	_, bad := sift(held, func(some []*unit) *Problem {
-		a, problem := d.try(some)
-		if problem == nil {
-			best = a
-		}
-		return problem
-	})
+	best, bad := largest(held, d.try)
 	for u, problem := range bad {
 		u.problem = problem
 	}
@@ -79,7 +72,9 @@ func (d *decision) shadows() map[string][]intent.Shadow {
 	if d.memo.shadows.applied != d.applied {
 		of := map[string][]intent.Shadow{}
 		for _, in := range d.applied.Intents {
-			of[in.Name] = d.applied.Shadows(in, mostShadows)
+			if shadows := d.applied.Shadows(in, mostShadows); shadows != nil {
+				of[in.Name] = shadows
+			}
 		}
 		d.memo.shadows = shadowMemo{d.applied, of}
 	}

@@ -52,7 +52,7 @@ func (d *decision) run() (Plan, Memo) {
 type Memo struct {
 	seals   sealMemo
 	stored  map[string]string // the digests of what the device shows of secrets
-	applied *intent.Merged
+	applied appliedMemo
 
 	view        view
 	differences *differences
@@ -76,12 +76,15 @@ type decision struct {
 	stored   map[string]string
 	checking bool // whether any drift waits for a hash check
 
-	state   *ledger.State  // never nil
-	applied *intent.Merged // the intents last applied, of the Configs that exist
-	drift   []Drift
+	state   *ledger.State    // never nil
+	records []*ledger.Record // by Config
+	applied *intent.Merged   // the intents last applied, of the Configs that exist
+	gone    *intent.Merged   // and of those that vanished, once a change needs them
+	drift   []*ownedDrift
 
 	reverts []*unit
 	changes []*unit
+	waiting *claimants                 // of the changes, once one is looked for
 	equal   map[[2]*intent.Intent]bool // pairs of intents that have been compared
 	touched []int                      // Configs of a new generation that means the same
 	lacking []path.Path                // the missing entries that keep a change waiting
@@ -99,7 +102,7 @@ func newDecision(prev Memo, in Facts, dry bool) *decision {
 	}
 	return &decision{
 		Facts: in, memo: prev, dry: dry, outcomes: make([]Outcome, len(in.Configs)),
-		equal: map[[2]*intent.Intent]bool{}, stored: map[string]string{}, stamps: map[int]ledger.Bar{},
+		equal: make(map[[2]*intent.Intent]bool, len(prev.equal)), stored: map[string]string{}, stamps: map[int]ledger.Bar{},
 		plan: Plan{key: in.Key, hashes: map[HashID]bool{}},
 	}
 }
@@ -113,18 +116,29 @@ func (d *decision) config(name string) int {
 	return i
 }
 
+// configNear is config, with a guess that saves the search if it is right.
+func (d *decision) configNear(guess int, name string) int {
+	if guess >= 0 && guess < len(d.Configs) && d.Configs[guess].Name == name {
+		return guess
+	}
+	return d.config(name)
+}
+
 // incomplete holds the decision back if the ledger knows of something that the
 // facts do not: acting on an old Config could undo a newer one.
 func (d *decision) incomplete() bool {
 	if d.state = d.Ledger; d.state == nil {
 		d.state = &ledger.State{}
 	}
+	d.records = make([]*ledger.Record, len(d.Configs))
+	i := -1
 	for _, r := range d.state.Records {
-		switch i := d.config(r.Name); {
-		case i < 0:
+		if i = d.configNear(i+1, r.Name); i < 0 {
 			d.plan.Absent = append(d.plan.Absent, r.Name)
 			d.plan.Wait = "Config " + r.Name + " is in the ledger and has not been loaded"
-		case d.Configs[i].UID == r.UID && d.Configs[i].Generation < r.Generation:
+			continue
+		}
+		if d.records[i] = r; d.Configs[i].UID == r.UID && d.Configs[i].Generation < r.Generation {
 			d.plan.Wait = "the cached Config " + r.Name + " is older than the one applied"
 		}
 	}
@@ -135,31 +149,18 @@ func (d *decision) incomplete() bool {
 // go of as any other. One that merely vanished would keep its claims. A new
 // Config of the same name is left for the next decision.
 func (d *decision) recallOrphans() {
-	for _, r := range d.state.Records {
-		if !r.Orphaned {
+	shared := true
+	for i, r := range d.records {
+		if r == nil || !r.Orphaned {
 			continue
 		}
-		i := d.config(r.Name)
 		succeeded := !d.Configs[i].Gone && d.Configs[i].UID != r.UID && d.LedgerError == nil && !d.dry
 		if d.Configs[i].Gone || succeeded {
 			d.orphansFirst = d.orphansFirst || succeeded
-			d.Configs = slices.Clone(d.Configs)
+			if shared {
+				d.Configs, shared = slices.Clone(d.Configs), false
+			}
 			d.Configs[i] = Config{Name: r.Name, UID: r.UID, Generation: r.Generation, Deleting: true, Policy: Policy{Deletion: Orphan}}
 		}
 	}
-}
-
-func (d *decision) merge() {
-	intents := make([]*intent.Intent, 0, len(d.state.Records))
-	for _, r := range d.state.Records {
-		if !d.Configs[d.config(r.Name)].Gone {
-			intents = append(intents, r.Intent)
-		}
-	}
-	slices.SortFunc(intents, intent.Compare)
-	if d.memo.applied == nil || !slices.Equal(d.memo.applied.Intents, intents) {
-		d.memo.applied = intent.Merge(intents)
-	}
-	d.applied = d.memo.applied
-	d.plan.Applied = d.applied
 }

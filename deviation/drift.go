@@ -1,8 +1,8 @@
 package deviation
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
@@ -12,50 +12,65 @@ import (
 
 type driftMemo struct {
 	applied *intent.Merged
-	of      map[*difference][]Drift
-	sorted  []Drift
+	sorted  []*ownedDrift
+}
+
+// An ownedDrift is drift as a memo holds it.
+type ownedDrift struct {
+	Drift
+	from   *difference
+	config int // the position that its Config had in the facts
+}
+
+func compareDrift(a, b *ownedDrift) int {
+	if c := strings.Compare(a.Text, b.Text); c != 0 {
+		return c
+	}
+	return strings.Compare(a.Config, b.Config)
 }
 
 // compare finds the drift: where running differs from the intents last applied.
 func (d *decision) compare() {
 	m := &d.memo
 	now := view{want: d.applied.Tree, have: d.Running, scope: d.applied.Scope}
-	before := m.differences
+	var cp comparison
 	if now != m.view {
-		m.view, m.differences = now, compare(nil, now, m.view, m.differences)
+		m.view, m.differences = now, cp.compare(nil, now, m.view, m.differences)
 	}
-	if m.differences != before || m.drift.applied != d.applied {
-		m.drift = m.drift.update(d.Key, d.applied, m.differences)
+	if m.drift.applied != d.applied {
+		// Any of them may have another owner.
+		m.drift, cp = driftMemo{applied: d.applied}, comparison{begun: m.differences.appendAll(nil)}
+	}
+	if len(cp.begun)+len(cp.ended) > 0 {
+		m.drift.sorted = d.updateDrift(m.drift.sorted, cp)
 	}
 	d.drift = m.drift.sorted
 }
 
-func (prev driftMemo) update(key ledger.Key, applied *intent.Merged, all *differences) driftMemo {
-	next := driftMemo{applied: applied, of: make(map[*difference][]Drift, len(prev.of))}
-	sorted := make([]*Drift, 0, len(prev.sorted)) // A Drift is too large to move about.
-	all.walk(func(diff *difference) {
-		drift, known := prev.of[diff]
-		if !known || prev.applied != applied {
-			drift = attribute(key, applied, diff)
+// updateDrift returns the sorted drift after a comparison, given that before it.
+func (d *decision) updateDrift(sorted []*ownedDrift, cp comparison) []*ownedDrift {
+	fresh := make([]*ownedDrift, 0, len(cp.begun))
+	for _, diff := range cp.begun {
+		for _, dr := range attribute(d.Key, &d.applied.Sum, diff) {
+			fresh = append(fresh, &ownedDrift{dr, diff, d.config(dr.Config)})
 		}
-		next.of[diff] = drift
-		for i := range drift {
-			sorted = append(sorted, &drift[i])
-		}
-	})
-	slices.SortFunc(sorted, func(a, b *Drift) int {
-		return cmp.Or(cmp.Compare(a.Text, b.Text), cmp.Compare(a.Config, b.Config))
-	})
-	next.sorted = make([]Drift, len(sorted))
-	for i, dr := range sorted {
-		next.sorted[i] = *dr
 	}
-	return next
+	slices.SortFunc(fresh, compareDrift)
+	ended := make(map[*difference]bool, len(cp.ended))
+	for _, diff := range cp.ended {
+		ended[diff] = true
+	}
+	next := make([]*ownedDrift, 0, len(sorted)+len(fresh))
+	for _, dr := range fresh {
+		i, _ := slices.BinarySearchFunc(sorted, dr, compareDrift)
+		next, sorted = append(append(next, sorted[:i]...), dr), sorted[i:]
+	}
+	return slices.DeleteFunc(append(next, sorted...), func(dr *ownedDrift) bool { return ended[dr.from] })
 }
 
 // attribute gives a difference to its owner. A missing entry or a changed order
 // may have several, each with its own part.
-func attribute(key ledger.Key, applied *intent.Merged, diff *difference) []Drift {
+func attribute(key ledger.Key, applied *intent.Sum, diff *difference) []Drift {
 	drift := Drift{
 		Path: diff.path, Text: Print(key, diff.path), qualified: diff.path.Qualified(),
 		Reason: diff.reason, intended: diff.want, value: diff.have,
@@ -108,7 +123,7 @@ func (dr Drift) overwrite(running, value tree.Node) tree.Node {
 
 // overwriteAll puts each value in place of its drift. An entry that comes back
 // to a user-ordered list goes where its Config has it.
-func overwriteAll(running tree.Node, applied *intent.Merged, fixes []fix) tree.Node {
+func overwriteAll(running tree.Node, applied *intent.Sum, fixes []fix) tree.Node {
 	type place struct{ config, list string }
 	before := running
 	placed := map[place]bool{}

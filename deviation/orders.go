@@ -1,9 +1,7 @@
 package deviation
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -58,8 +56,8 @@ func (d *decision) obeyVerdicts() {
 func (d *decision) openOrders() map[digest][]order {
 	orders := map[digest][]order{}
 	d.plan.Settled = map[VerdictID]bool{}
-	for i, c := range d.Configs {
-		vs := d.verdictsOf(i)
+	for i := range d.Configs {
+		c, vs := &d.Configs[i], d.verdictsOf(i)
 		if c.Deleting || c.Gone || !vs.active && vs.expiry.IsZero() {
 			continue
 		}
@@ -115,10 +113,7 @@ func (d *decision) obey(config int, dr Drift, orders []order, open map[VerdictID
 }
 
 func (d *decision) driftsAt(config int, text string) bool {
-	name := d.Configs[config].Name
-	_, found := slices.BinarySearchFunc(d.drift, text, func(dr Drift, text string) int {
-		return cmp.Or(strings.Compare(dr.Text, text), strings.Compare(dr.Config, name))
-	})
+	_, found := slices.BinarySearchFunc(d.drift, &ownedDrift{Drift: Drift{Text: text, Config: d.Configs[config].Name}}, compareDrift)
 	return found
 }
 

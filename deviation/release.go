@@ -1,8 +1,6 @@
 package deviation
 
 import (
-	"slices"
-
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -29,7 +27,7 @@ func (t *transition) release(p path.Path, old, next tree.Node) {
 
 func (t *transition) releaseValue(p path.Path, old tree.Node) {
 	// The owner's policy counts. A leaf that a Config still sets is only displaced by another case of its choice.
-	purged := t.purge.Get(p).Exists() && t.purgers[t.old.Owner(p)] && !slices.ContainsFunc(t.changes, func(u *unit) bool { return u.next != nil && u.next.Tree.Get(p).Exists() })
+	purged := t.purge.Get(p).Exists() && t.purgers[t.old.Owner(p)] && !t.ownChanges().sets(p)
 	if purged || !t.stay.Get(p).Exists() {
 		if t.result = t.result.Delete(p); isSealed(old) {
 			for _, q := range companions(p) {
@@ -45,12 +43,12 @@ func (t *transition) releaseValue(p path.Path, old tree.Node) {
 // releaseEntry lets go of an entry or presence container. It goes whole only
 // if plumb made it, or if all that it holds is owned.
 func (t *transition) releaseEntry(p path.Path, old tree.Node) {
-	have, made := t.result.Get(p), t.created[p.Qualified()]
+	have, made := t.result.Get(p), t.created.has(p)
 	kept := t.spare.Get(p).Exists() || t.gone.Tree.Get(p).Exists()
 	if !kept && (made || t.next.Scope.Covers(p)) {
 		t.result = t.result.Delete(p)
 		purged := t.purge.Get(p).Exists()
-		if t.disown(p, old); purged {
+		if t.created.setAll(p, old, false); purged {
 			t.release(p, old, tree.Node{})
 		}
 		// Unmanaged config that was found in it comes back when the Replace ends.
@@ -60,7 +58,7 @@ func (t *transition) releaseEntry(p path.Path, old tree.Node) {
 		return
 	}
 	if !t.gone.Tree.Get(p).Exists() {
-		delete(t.created, p.Qualified())
+		t.created.set(p, false)
 	}
 	t.release(p, old, tree.Node{})
 	left := t.result.Get(p)
@@ -84,65 +82,3 @@ func vacant(n tree.Node) bool {
 	}
 	return true
 }
-
-// disown forgets that plumb made n, or anything in it.
-func (t *transition) disown(p path.Path, n tree.Node) {
-	if n.Stands() {
-		delete(t.created, p.Qualified())
-	}
-	for c := range n.All() {
-		if !c.IsValue() {
-			t.disown(c.Under(p), c)
-		}
-	}
-}
-
-// restore puts back, and forgets, the found config that is no longer claimed.
-// Nothing is written if live is false: the entry around it is gone.
-func (t *transition) restore(p path.Path, found tree.Node, live bool) {
-	before, released := t.result.Get(p), false
-	for f := range found.All() {
-		if isKey(f) {
-			continue
-		}
-		q := f.Under(p)
-		old, next := t.old.Tree.Get(q), t.next.Tree.Get(q)
-		if next.Exists() && tree.Same(old, next) && t.old.Scope == nil && t.old == t.d.applied {
-			continue
-		}
-		due := t.due(q)
-		write := live && due && t.old.Claims(q)
-		switch released = released || write; {
-		case f.IsValue() && slices.ContainsFunc(t.spared, func(dr Drift) bool { return dr.Path.Equal(q) }):
-		case f.IsValue() && write:
-			t.result = t.result.Set(q, f)
-		case f.IsValue():
-		case !f.Stands() || t.result.Get(q).Exists():
-			t.restore(q, f, live)
-		case write && !t.start.Get(q).Exists() && old.Exists():
-			// It was removed by hand, and that stands.
-			t.restore(q, f, false)
-		case write:
-			t.result = t.result.Set(q, f.Shell())
-			t.restore(q, f, true)
-		default:
-			t.restore(q, f, false)
-		}
-		if due && (f.IsValue() || f.Stands()) {
-			t.found = t.found.Delete(q)
-		}
-	}
-	if list := t.result.Get(p); live && list.Ordered() {
-		if list = tree.Place(list, before, found); released {
-			// The entries that are still claimed keep their order among themselves.
-			claimed := tree.Restrict(list, tree.Merge(t.next.Tree.Get(p), t.gone.Tree.Get(p)))
-			var placed tree.Node
-			list, placed = t.reorder(p, tree.Arrange(list, found), list, claimed)
-			list = tree.Place(list, placed, claimed)
-		}
-		t.result = t.result.Set(p, list)
-	}
-}
-
-// due reports whether nothing claims p any more.
-func (t *transition) due(p path.Path) bool { return !t.next.Claims(p) && !t.gone.Claims(p) }

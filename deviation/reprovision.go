@@ -27,19 +27,20 @@ func (d *decision) reprovision() bool {
 		return false
 	}
 	t := d.startTransition(&ledger.State{}, d.Running)
-	t.old, t.next, t.gone, t.changes = intent.Merge(nil), d.applied, intent.Merge(nil), units
+	t.old, t.next, t.gone, t.changes = &intent.Sum{}, &d.applied.Sum, &intent.Sum{}, units
 	if d.plan.Reprovision = t.run(); d.plan.Reprovision != nil {
 		return false
 	}
-	a := &attempt{units: units, reverted: d.Running, result: t.result, transition: t, next: t.state()}
+	a := &attempt{units: units, reverted: d.Running, result: t.result, transition: t}
 	for _, f := range d.acceptedOnRecord() {
 		a.result = f.overwrite(a.result, f.to)
 	}
-	a.next.Records, a.next.Reprovisioned, a.next.Barred = d.state.Records, d.Target.Reprovision, d.standingBars()
 	if d.plan.Reprovision = d.check(a); d.plan.Reprovision != nil {
 		return false
 	}
-	d.commit(a)
+	next := t.state()
+	next.Records, next.Reprovisioned, next.Barred = d.state.Records, d.Target.Reprovision, d.standingBars()
+	d.commit(a, next)
 	d.plan.Confirm = []path.Path{nil}
 	return true
 }

@@ -95,7 +95,7 @@ func holdsSecret(n tree.Node) bool {
 
 // secretAt reports whether any intent has a secret at or below p. The device
 // may hold that of one that is shadowed.
-func secretAt(m *intent.Merged, p path.Path) bool {
+func secretAt(m *intent.Sum, p path.Path) bool {
 	for _, own := range m.Setters(p) {
 		if holdsSecret(own) {
 			return true

@@ -142,7 +142,7 @@ func (t *transition) claimSecret(p path.Path, want tree.Node) {
 	case undecided:
 		t.checking = true
 	case Checked:
-		t.pins[p.Qualified()] = ledger.Pin{Path: p, Wrote: want, Reads: tree.NewLeaf(want.Schema(), t.d.sealStored(stored.Value()))}
+		t.pins = append(t.pins, ledger.Pin{Path: p, Wrote: want, Reads: tree.NewLeaf(want.Schema(), t.d.sealStored(stored.Value()))})
 	default:
 		t.result = t.result.Set(p, want)
 	}
@@ -150,7 +150,7 @@ func (t *transition) claimSecret(p path.Path, want tree.Node) {
 
 // open puts the texts of secrets in an attempt's result, and returns a problem
 // if one is not to be had. want is the intent after the attempt.
-func (d *decision) open(a *attempt, want *intent.Merged) *Problem {
+func (d *decision) open(a *attempt, want *intent.Sum) *Problem {
 	problem := d.resealReordered(a, want)
 	a.sealed = a.result
 	for _, e := range a.edits {
@@ -181,7 +181,7 @@ func (d *decision) open(a *attempt, want *intent.Merged) *Problem {
 
 // resealReordered puts the intended secrets in each list that is reordered. Its
 // entries are sent again, and a stored form that is sent back may be hashed twice.
-func (d *decision) resealReordered(a *attempt, want *intent.Merged) (problem *Problem) {
+func (d *decision) resealReordered(a *attempt, want *intent.Sum) (problem *Problem) {
 	for _, e := range a.edits {
 		if !e.Reorders() {
 			continue

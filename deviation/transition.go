@@ -14,9 +14,10 @@ import (
 // only where they differ, so drift elsewhere stays as it is.
 type transition struct {
 	d         *decision
-	old, next *intent.Merged
-	gone      *intent.Merged // the intents of Configs that vanished, which keep their claims
+	old, next *intent.Sum
+	gone      *intent.Sum // the intents of Configs that vanished, which keep their claims
 	changes   []*unit
+	claimants *claimants // of the changes, once one is looked for
 
 	purge   tree.Node               // what is removed, not restored, when it is released
 	purgers map[*intent.Intent]bool // the intents that it is of
@@ -29,26 +30,22 @@ type transition struct {
 	checking      bool      // whether a secret waits for a hash check
 
 	found, stay tree.Node
-	created     map[string]bool
-	pins        map[string]ledger.Pin
+	created     created
+	pins        []ledger.Pin // the new ones
 	prev        *ledger.State
 }
 
 func (d *decision) startTransition(from *ledger.State, running tree.Node) *transition {
-	t := &transition{
+	return &transition{
 		d: d, start: running, result: running, found: from.Found, stay: from.Stay, prev: from,
-		created: map[string]bool{}, pins: map[string]ledger.Pin{}, purgers: map[*intent.Intent]bool{},
+		created: created{before: from.Created}, purgers: map[*intent.Intent]bool{},
 	}
-	maps.Copy(t.created, from.Created)
-	maps.Copy(t.pins, from.Pins)
-	return t
 }
 
 func (d *decision) newTransition(changes []*unit, running tree.Node) (*transition, *Problem) {
 	t := d.startTransition(d.state, running)
 	t.changes, t.gone = changes, d.goneIntents()
-	var newcomers, remnants []*intent.Intent
-	leaving, orphans := map[*intent.Intent]bool{}, map[*intent.Intent]bool{}
+	var newcomers, leaving, orphans, remnants []*intent.Intent
 	for _, u := range changes {
 		if u.next != nil {
 			newcomers = append(newcomers, u.next)
@@ -56,18 +53,18 @@ func (d *decision) newTransition(changes []*unit, running tree.Node) (*transitio
 		if u.old == nil {
 			continue
 		}
-		if leaving[u.old.Intent] = true; d.orphaned(u.config) {
-			orphans[u.old.Intent], remnants = true, append(remnants, t.orphan(u))
+		if leaving = append(leaving, u.old.Intent); d.orphaned(u.config) {
+			orphans, remnants = append(orphans, u.old.Intent), append(remnants, t.orphan(u))
 		} else {
 			t.prepare(u, d.Configs[u.config].Policy, &d.outcomes[u.config])
 		}
 	}
-	settled := without(d.applied.Intents, leaving)
-	if c := intent.FindConflict(settled, newcomers); c != nil {
+	next := d.applied.Revise(leaving, newcomers)
+	if c := next.Conflict(); c != nil {
 		return nil, &Problem{Conflict, c.Error()}
 	}
-	if t.old, t.next = d.applied, intent.Merge(slices.Concat(settled, newcomers)); len(orphans) > 0 {
-		t.old = intent.Merge(slices.Concat(without(d.applied.Intents, orphans), remnants))
+	if t.old, t.next = &d.applied.Sum, &next.Sum; len(orphans) > 0 {
+		t.old = &d.applied.Revise(orphans, remnants).Sum
 		t.noteUnshadowed(nil, d.applied.Tree, t.old.Tree)
 	}
 	return t, nil
@@ -105,26 +102,12 @@ func (t *transition) orphan(u *unit) *intent.Intent {
 		return !slices.ContainsFunc(next.Replaces, p.Equal)
 	})
 	for _, c := range tree.Diff(u.old.Tree, rest.Tree) {
-		t.disown(c.Path, c.From)
+		t.created.setAll(c.Path, c.From, false)
 		for p := c.Path.Parent(); len(p) > 0; p = p.Parent() {
-			delete(t.created, p.Qualified())
+			t.created.set(p, false)
 		}
 	}
 	return &rest
-}
-
-func without(intents []*intent.Intent, drop map[*intent.Intent]bool) []*intent.Intent {
-	return slices.DeleteFunc(slices.Clone(intents), func(in *intent.Intent) bool { return drop[in] })
-}
-
-func (d *decision) goneIntents() *intent.Merged {
-	var gone []*intent.Intent
-	for _, r := range d.state.Records {
-		if d.Configs[d.config(r.Name)].Gone {
-			gone = append(gone, r.Intent)
-		}
-	}
-	return intent.Merge(gone)
 }
 
 // prepare notes what the policy of a Config that was applied before asks of its change.
@@ -142,7 +125,6 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 	for _, dr := range out.Pinned {
 		if u.next != nil && !dr.value.Exists() {
 			t.retried = append(t.retried, fix{dr, dr.intended})
-			delete(t.pins, dr.qualified)
 		}
 	}
 }
@@ -164,7 +146,7 @@ func (t *transition) run() *Problem {
 	for _, p := range scopes {
 		t.clear(p, t.next.Tree.Get(p), t.result.Get(p))
 	}
-	t.restore(nil, t.found, true)
+	t.restore(nil, t.found, t.scopes(), true)
 	t.keepSpared()
 	return nil
 }
@@ -172,13 +154,20 @@ func (t *transition) run() *Problem {
 // state returns the ledger after the transition, but for its records.
 func (t *transition) state() *ledger.State {
 	next := *t.prev
-	next.Found, next.Created, next.Rebuilt = t.found, t.created, false
+	t.forget(nil, t.found)
+	next.Found, next.Created, next.Rebuilt = t.found, t.created.all(), false
 	next.Stay = tree.Restrict(t.stay, tree.Merge(t.gone.Tree, t.next.Tree))
-	maps.DeleteFunc(t.pins, func(_ string, pin ledger.Pin) bool {
+	next.Pins = maps.Collect(maps.All(t.prev.Pins))
+	for _, f := range t.retried {
+		delete(next.Pins, f.qualified)
+	}
+	for _, pin := range t.pins {
+		next.Pins[pin.Path.Qualified()] = pin
+	}
+	maps.DeleteFunc(next.Pins, func(_ string, pin ledger.Pin) bool {
 		want := tree.Either(t.next.Tree.Get(pin.Path), t.gone.Tree.Get(pin.Path))
 		return !want.Exists() || want.IsValue() && !tree.Equal(want, pin.Wrote)
 	})
-	next.Pins = t.pins
 	return &next
 }
 

@@ -38,7 +38,7 @@ func (u *unit) changes() bool { return u.old != nil || u.next != nil }
 func (d *decision) findChanges() {
 	for i := range d.Configs {
 		c, out := &d.Configs[i], &d.outcomes[i]
-		u := unit{config: i, old: d.state.Record(c.Name), cause: CauseApply}
+		u := unit{config: i, old: d.records[i], cause: CauseApply}
 		switch {
 		case c.Gone, c.Deleting && u.old == nil, !c.Deleting && c.Intent == nil:
 			continue
@@ -131,23 +131,31 @@ func (d *decision) orphaned(i int) bool {
 	if c.Deleting && c.Policy.Deletion == Orphan {
 		return true
 	}
-	r := d.state.Record(c.Name)
+	r := d.records[i]
 	return r != nil && r.UID != c.UID && (c.Intent == nil || !d.sameContent(r.Intent, c.Intent))
 }
 
-// affects reports whether the change u has a bearing on the drift.
-func (u *unit) affects(dr Drift) bool {
-	var old, next intent.Content
+// contents returns what the change u leads from and to.
+func (u *unit) contents() (old, next intent.Content) {
 	if u.old != nil {
 		old = u.old.Content
 	}
 	if u.next != nil {
 		next = u.next.Content
 	}
-	if dr.Reason == Extra && !(intent.Content{Replaces: old.Replaces}).Equal(intent.Content{Replaces: next.Replaces}) {
-		return true
-	}
+	return old, next
+}
+
+// rescopes reports whether the change u owns other subtrees whole than it did.
+func (u *unit) rescopes() bool {
+	old, next := u.contents()
+	return !slices.EqualFunc(old.Replaces, next.Replaces, path.Path.Equal)
+}
+
+// alters reports whether the change u asks for something else at p, or with another priority.
+func (u *unit) alters(p path.Path) bool {
+	old, next := u.contents()
 	reranked := u.old != nil && u.next != nil && u.old.Priority != u.next.Priority
-	was, now := old.Tree.Get(dr.Path), next.Tree.Get(dr.Path)
+	was, now := old.Tree.Get(p), next.Tree.Get(p)
 	return !tree.Equal(was, now) || reranked && now.Exists()
 }

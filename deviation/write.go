@@ -183,14 +183,11 @@ func (w Write) resend(running tree.Node, now time.Time) (Write, Step) {
 	return w.send()
 }
 
-func (w Write) readBack(running tree.Node) (diffs []*difference) {
-	compareOnce(nil, view{want: w.plan.written, have: running}, func(diff *difference) {
+func (w Write) readBack(running tree.Node) []*difference {
+	return slices.DeleteFunc(compareOnce(view{want: w.plan.written, have: running}), func(diff *difference) bool {
 		// An entry that was there before the write and is gone now is someone's doing.
-		if diff.want.Kind() != tree.List && (diff.want.IsValue() || w.creates(diff.path)) {
-			diffs = append(diffs, diff)
-		}
+		return diff.want.Kind() == tree.List || !diff.want.IsValue() && !w.creates(diff.path)
 	})
-	return diffs
 }
 
 func (w Write) creates(p path.Path) bool {

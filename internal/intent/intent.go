@@ -2,7 +2,8 @@
 // intents of one device by priority.
 //
 // Everything here is immutable once made. Compiling costs the size of the
-// Config, and merging the size of all of them; neither looks at a device.
+// Config, merging the size of all of them, and changing a merge the size of the
+// intents that come and go. None of these looks at a device.
 package intent
 
 import (

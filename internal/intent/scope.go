@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -11,8 +12,12 @@ import (
 // A Scope says which subtrees are owned whole, at or below one node. It is
 // walked in step with a tree. The nil Scope owns none.
 type Scope struct {
-	whole bool
+	owners []*Intent // of this very node
+	count  int       // of the owners at and below it
+
+	// below holds what differs from base, the Scope that this one was revised from.
 	below map[scopeStep]*Scope
+	base  *Scope
 }
 
 // A scopeStep is a child, or with a nil node an entry.
@@ -31,14 +36,23 @@ func stepTo(n tree.Node) scopeStep {
 }
 
 // Whole reports whether everything at and below this node is owned.
-func (s *Scope) Whole() bool { return s != nil && s.whole }
+func (s *Scope) Whole() bool { return s != nil && len(s.owners) > 0 }
 
 // Below returns the scope at n, which is a child or entry of this node.
 func (s *Scope) Below(n tree.Node) *Scope {
-	if s == nil || s.whole {
+	if s == nil || s.Whole() {
 		return s
 	}
-	return s.below[stepTo(n)]
+	return s.child(stepTo(n))
+}
+
+func (s *Scope) child(step scopeStep) *Scope {
+	for ; s != nil; s = s.base {
+		if c, ok := s.below[step]; ok {
+			return c
+		}
+	}
+	return nil
 }
 
 // Covers reports whether p, a path from this node, is in a subtree that is owned whole.
@@ -47,12 +61,30 @@ func (s *Scope) Covers(p path.Path) bool {
 		return false
 	}
 	for _, step := range scopeSteps(p) {
-		if s == nil || s.whole {
+		if s == nil || s.Whole() {
 			break
 		}
-		s = s.below[step]
+		s = s.child(step)
 	}
 	return s.Whole()
+}
+
+// owner returns the strongest intent that owns a subtree that p is in, or nil.
+func (s *Scope) owner(p path.Path) (strongest *Intent) {
+	if s == nil {
+		return nil
+	}
+	for steps := scopeSteps(p); s != nil; s, steps = s.child(steps[0]), steps[1:] {
+		for _, in := range s.owners {
+			if strongest == nil || Compare(in, strongest) < 0 {
+				strongest = in
+			}
+		}
+		if len(steps) == 0 {
+			break
+		}
+	}
+	return strongest
 }
 
 func scopeSteps(p path.Path) []scopeStep {
@@ -65,15 +97,43 @@ func scopeSteps(p path.Path) []scopeStep {
 	return steps
 }
 
-func (s *Scope) add(steps []scopeStep) *Scope {
-	switch {
-	case s.Whole():
-		return s
-	case len(steps) == 0:
-		return &Scope{whole: true}
-	case s == nil:
-		s = &Scope{below: map[scopeStep]*Scope{}}
+// revise returns s without the subtrees of the intents that leave, and with those of the ones that come.
+func (s *Scope) revise(leave, come []*Intent) *Scope {
+	next := s
+	// Those that come go first, so that no node is emptied and then needed again.
+	for _, in := range come {
+		for _, p := range in.Replaces {
+			next = next.edit(s, scopeSteps(p), in, +1)
+		}
 	}
-	s.below[steps[0]] = s.below[steps[0]].add(steps[1:])
+	for _, in := range leave {
+		for _, p := range in.Replaces {
+			next = next.edit(s, scopeSteps(p), in, -1)
+		}
+	}
+	return next
+}
+
+// edit adds an owner below s, or takes one away. It changes s in place, unless that is still base.
+func (s *Scope) edit(base *Scope, steps []scopeStep, in *Intent, by int) *Scope {
+	if s == base {
+		if s = (&Scope{base: base}); base != nil {
+			s.owners, s.count = slices.Clone(base.owners), base.count
+		}
+	}
+	switch s.count += by; {
+	case s.count == 0:
+		return nil
+	case len(steps) > 0:
+		if s.below == nil {
+			s.below = map[scopeStep]*Scope{}
+		}
+		s.below[steps[0]] = s.child(steps[0]).edit(base.child(steps[0]), steps[1:], in, by)
+	case by > 0:
+		s.owners = append(s.owners, in)
+	default:
+		i := slices.Index(s.owners, in)
+		s.owners = slices.Delete(s.owners, i, i+1)
+	}
 	return s
 }

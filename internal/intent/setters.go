@@ -11,20 +11,25 @@ import (
 // fewSetters is how many intents are quicker to ask in turn than to index.
 const fewSetters = 32
 
-// setters holds the intents that have one node, strongest first. Without it,
-// finding the owners of a deviation in each of n Configs would take n² look-ups.
-type setters struct {
-	intents []*Intent
+// An Index finds the intents that set a path. Without it, finding the owners of
+// a deviation in each of n Configs would take n² look-ups. It is built as far as
+// it is asked, and is safe for concurrent use. The nil Index has no intents.
+type Index struct {
+	intents []*Intent // those that have one node: the root, or one below it
 
-	indexed sync.Once
-	below   map[scopeStep]*setters
+	opened sync.Once
+	below  map[scopeStep]*Index
+	split  bool // whether the node is a value that they do not agree on
 }
 
-// Setters yields the intents that set p or something in it, from the strongest
-// to the weakest, each with its own node at p.
-func (m *Merged) Setters(p path.Path) iter.Seq2[*Intent, tree.Node] {
+// NewIndex returns an Index of intents, and keeps the slice.
+func NewIndex(intents []*Intent) *Index { return &Index{intents: intents} }
+
+// Setters yields the intents that set p or something in it, in the order that
+// they were given, each with its own node at p.
+func (x *Index) Setters(p path.Path) iter.Seq2[*Intent, tree.Node] {
 	return func(yield func(*Intent, tree.Node) bool) {
-		for _, in := range m.setters.narrow(p) {
+		for _, in := range x.narrow(p) {
 			if n := in.Tree.Get(p); n.Exists() && !yield(in, n) {
 				return
 			}
@@ -32,34 +37,52 @@ func (m *Merged) Setters(p path.Path) iter.Seq2[*Intent, tree.Node] {
 	}
 }
 
-// narrow returns the intents that may have p. s is the root's.
-func (s *setters) narrow(p path.Path) []*Intent {
-	for i, step := range p {
-		if len(s.intents) <= fewSetters {
-			break
-		}
-		s.indexed.Do(func() { s.index(p[:i]) })
-		if s = s.below[scopeStep{node: step.Node}]; s != nil && step.Keys != nil && len(s.intents) > fewSetters {
-			s.indexed.Do(func() { s.index(p[:i].Child(step.Node)) })
-			s = s.below[entryStep(step.Keys)]
-		}
-		if s == nil {
-			return nil
-		}
+func (x *Index) all() []*Intent {
+	if x == nil {
+		return nil
 	}
-	return s.intents
+	return x.intents
 }
 
-// index sorts the intents by the children or entries that they have at p, which is the place of s.
-func (s *setters) index(p path.Path) {
-	s.below = map[scopeStep]*setters{}
-	for _, in := range s.intents {
-		for c := range in.Tree.Get(p).All() {
-			step := stepTo(c)
-			if s.below[step] == nil {
-				s.below[step] = &setters{}
-			}
-			s.below[step].intents = append(s.below[step].intents, in)
+// narrow returns the intents that may have p. x is the root's.
+func (x *Index) narrow(p path.Path) []*Intent {
+	for i, step := range p {
+		if len(x.all()) <= fewSetters {
+			break
+		}
+		if x = x.open(p[:i])[scopeStep{node: step.Node}]; step.Keys != nil && len(x.all()) > fewSetters {
+			x = x.open(p[:i].Child(step.Node))[entryStep(step.Keys)]
 		}
 	}
+	return x.all()
+}
+
+// open returns the intents by the children or entries that they have at p, which is the place of x.
+func (x *Index) open(p path.Path) map[scopeStep]*Index {
+	if len(x.all()) == 0 {
+		return nil
+	}
+	x.opened.Do(func() {
+		x.below = map[scopeStep]*Index{}
+		first := x.intents[0].Tree.Get(p)
+		for _, in := range x.intents {
+			n := in.Tree.Get(p)
+			x.split = x.split || n.IsValue() && !tree.Equal(n, first)
+			for c := range n.All() {
+				step := stepTo(c)
+				if sub := x.below[step]; sub != nil {
+					sub.intents = append(sub.intents, in)
+				} else {
+					x.below[step] = NewIndex([]*Intent{in})
+				}
+			}
+		}
+	})
+	return x.below
+}
+
+// agrees reports whether all the intents have this value at p, which is the place of x.
+func (x *Index) agrees(p path.Path, value tree.Node) bool {
+	x.open(p)
+	return len(x.all()) == 0 || !x.split && tree.Equal(x.intents[0].Tree.Get(p), value)
 }

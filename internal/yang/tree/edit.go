@@ -51,6 +51,19 @@ func (n Node) set(p path.Path, v Node) Node {
 	return n.withChild(s, old.withEntry(s, entry.keySlots(), entry.set(p[1:], v)))
 }
 
+// Swap returns the container, entry or list n with c in place of its own version
+// of like, which is a child or entry of another version of n. c may be nothing.
+func (n Node) Swap(like, c Node) Node {
+	switch {
+	case Same(n.Peer(like), c):
+		return n
+	case like.Kind() == Entry:
+		return n.withEntry(like.schema, like.keySlots(), c)
+	default:
+		return n.withChild(like.schema, c)
+	}
+}
+
 // withChild returns the container or entry n with c as its child s.
 func (n Node) withChild(s *schema.Node, c Node) Node {
 	old := n.slot.slots()
@@ -107,9 +120,10 @@ func merge(base, over Node, arrange bool) Node {
 		}
 		return over
 	}
-	result := base
+	result, overlaps := base, false
 	for c := range over.All() {
 		old := base.Peer(c)
+		overlaps = overlaps || old.Exists()
 		switch m := merge(old, c, arrange); {
 		case Same(old, m):
 		case c.Kind() == Entry:
@@ -118,7 +132,8 @@ func merge(base, over Node, arrange bool) Node {
 			result = result.withChild(c.schema, m)
 		}
 	}
-	if arrange {
+	// Entries that are all new have gone last, in their order.
+	if arrange && overlaps {
 		return Arrange(Place(result, base, over), over)
 	}
 	return result

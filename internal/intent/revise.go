@@ -1,0 +1,116 @@
+package intent
+
+import (
+	"slices"
+
+	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/tree"
+)
+
+// A Revision is the Sum that a change of some intents would lead to.
+type Revision struct {
+	Sum
+	newcomers []*Intent
+
+	// met holds, with repeats, the intents from before that a newcomer may clash with.
+	met []*Intent
+}
+
+// Revise returns m without the intents that leave, which must be its own, and with those
+// that come. It merges anew only the places that these have, and shares the rest with m.
+func (m *Merged) Revise(leave, come []*Intent) *Revision {
+	r := &Revision{newcomers: come, Sum: Sum{
+		Scope: m.Scope.revise(leave, come), setters: m.setters,
+		come: NewIndex(slices.SortedFunc(slices.Values(come), Compare)), left: make(map[*Intent]bool, len(leave)),
+	}}
+	for _, in := range leave {
+		r.left[in] = true
+	}
+	r.Tree = r.merge(place{was: m.setters, leave: NewIndex(leave), come: r.come}, m.Tree)
+	return r
+}
+
+// Conflict returns what FindConflict would, for the intents that stay and those that come.
+func (r *Revision) Conflict() *Conflict {
+	met := slices.DeleteFunc(slices.Clone(r.met), func(in *Intent) bool { return r.left[in] })
+	slices.SortFunc(met, Compare)
+	return FindConflict(slices.Compact(met), r.newcomers)
+}
+
+// A place is a node that some of the intents which leave or come have.
+type place struct {
+	path path.Path
+	like tree.Node // one version of it, or nothing for the root
+
+	// Of the intents that have it: all from before, those of them that leave, and those that come.
+	was, leave, come *Index
+}
+
+// merge returns the new sum at a place, given the old.
+func (r *Revision) merge(at place, old tree.Node) tree.Node {
+	switch {
+	case len(at.was.all())-len(at.leave.all())+len(at.come.all()) <= fewSetters:
+		return r.joinAll(at)
+	case at.like.IsValue():
+		return r.strongest(at)
+	case at.like.Ordered(), at.contested():
+		// Here what becomes of one part hangs on the others.
+		return r.joinAll(at)
+	}
+	sum := tree.Either(old, at.like.Shell())
+	was, leave, come := at.was.open(at.path), at.leave.open(at.path), at.come.open(at.path)
+	done := make(map[scopeStep]bool, max(len(leave), len(come)))
+	for _, in := range slices.Concat(at.leave.all(), at.come.all()) {
+		for c := range in.Tree.Get(at.path).All() {
+			if step := stepTo(c); !done[step] {
+				done[step] = true
+				sum = sum.Swap(c, r.merge(place{c.Under(at.path), c, was[step], leave[step], come[step]}, old.Peer(c)))
+			}
+		}
+	}
+	return sum
+}
+
+func (r *Revision) joinAll(at place) tree.Node {
+	if len(at.come.all()) > 0 {
+		r.met = append(r.met, at.was.all()...)
+	}
+	var parts []tree.Node
+	for in := range r.among(at.was.all(), at.come.all()) {
+		parts = append(parts, in.Tree.Get(at.path))
+	}
+	return join(parts)
+}
+
+// strongest returns the value that wins at a place.
+func (r *Revision) strongest(at place) tree.Node {
+	if slices.ContainsFunc(at.come.all(), func(in *Intent) bool { return !at.was.agrees(at.path, in.Tree.Get(at.path)) }) {
+		r.met = append(r.met, at.was.all()...)
+	}
+	for in := range r.among(at.was.all(), at.come.all()) {
+		return in.Tree.Get(at.path)
+	}
+	return tree.Node{}
+}
+
+// contested reports whether a child that leaves or comes is in one case of a choice, and any intent has another.
+func (at place) contested() bool {
+	if at.like.Kind() == tree.List {
+		return false
+	}
+	for _, changed := range []*Index{at.leave, at.come} {
+		for step := range changed.open(at.path) {
+			if step.node.Case == nil {
+				continue
+			}
+			for _, others := range []*Index{at.was, at.come} {
+				for other := range others.open(at.path) {
+					if step.node.Excludes(other.node) {
+						return true
+					}
+				}
+			}
+		}
+	}
+	return false
+}
