@@ -55,6 +55,12 @@ func withoutType(d device, i int) device {
 	return d.edited(i, func(t tree.Node) tree.Node { return t.Delete(p) })
 }
 
+// withOtherMTU changes one leaf of Config i.
+func withOtherMTU(d device, i int) device {
+	p := parse(d.b, d.Root, fmt.Sprintf("/interfaces/interface[name=eth%d]/config/mtu", i))
+	return d.edited(i, func(t tree.Node) tree.Node { return t.Set(p, tree.NewLeaf(p.Last().Node, "1600")) })
+}
+
 // A scenario prepares work on n interfaces, which start gives to an empty device.
 type scenario struct {
 	name    string
@@ -66,10 +72,8 @@ var scenarios = []scenario{
 		d := start(deviation.Revert)
 		return func() { d.settle(n) }
 	}},
-	{"edit-one", func(b *testing.B, n int, start func(deviation.Action) device) func() {
-		d := start(deviation.Revert).applied(n)
-		p := parse(b, d.Root, everyMTU(1)[0])
-		d = d.edited(0, func(t tree.Node) tree.Node { return t.Set(p, tree.NewLeaf(p.Last().Node, "1600")) })
+	{"edit-one", func(_ *testing.B, n int, start func(deviation.Action) device) func() {
+		d := withOtherMTU(start(deviation.Revert).applied(n), 0)
 		return func() { d.settle(1) }
 	}},
 	{"refuse-one", func(_ *testing.B, n int, start func(deviation.Action) device) func() {
@@ -124,14 +128,23 @@ func BenchmarkTenfold(b *testing.B) {
 	}
 	run("leaves", oneConfig)
 	run("configs", manyConfigs)
-	// Each Config is tried alone, against all the others. So this goes only from 20 to 200.
 	b.Run("configs/refuse-all", func(b *testing.B) {
-		tenfold(b, small, func(n int) func() {
+		tenfold(b, medium, func(n int) func() {
 			d := manyConfigs(b, n, deviation.Revert).applied(n)
 			for i := range n {
 				d = withoutType(d, i)
 			}
 			return func() { d.settle(0) }
+		})
+	})
+	// Each invalid one is tried with all the valid ones before it. So this goes only from 20 to 200.
+	b.Run("configs/refuse-half", func(b *testing.B) {
+		tenfold(b, small, func(n int) func() {
+			d := manyConfigs(b, n, deviation.Revert).applied(n)
+			for i := 0; i < n; i += 2 {
+				d = withoutType(withOtherMTU(d, i), i+1)
+			}
+			return func() { d.settle(n / 2) }
 		})
 	})
 }
