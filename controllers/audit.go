@@ -37,10 +37,19 @@ type auditor struct {
 
 	mu  sync.Mutex
 	out io.Writer // may be nil
+
+	unsent map[dataserver.ID][]writeEvent
+}
+
+// A writeEvent waits for the next pass over its Target. Passes go at the pace of
+// the API server, but the recorder sends all at once, and drops what is past 1,000.
+type writeEvent struct {
+	config       *v1alpha1.Config
+	reason, note string
 }
 
 func newAuditor(k cluster, out io.Writer) *auditor {
-	return &auditor{cluster: k, out: out}
+	return &auditor{cluster: k, out: out, unsent: map[dataserver.ID][]writeEvent{}}
 }
 
 func (a *auditor) log(id dataserver.ID, l live.AuditLine) {
@@ -76,13 +85,26 @@ func (a *auditor) wrote(id dataserver.ID, edits []deviation.Edit) {
 		grouped[s] = append(grouped[s], e)
 	}
 	for s, edits := range grouped {
-		// This reads the cache, and Events are sent in the background.
+		// This reads the cache.
 		var c v1alpha1.Config
 		if a.Get(context.Background(), client.ObjectKey{Namespace: id.Namespace, Name: s.config}, &c, client.UnsafeDisableDeepCopy) == nil {
 			what := eventReasons[s.cause]
-			a.event(&c, corev1.EventTypeNormal, what.reason, "Write",
-				fmt.Sprintf("%s %s on %s", what.verb, firstOf(edits[0].Text, len(edits)), id.Name))
+			note := fmt.Sprintf("%s %s on %s", what.verb, firstOf(edits[0].Text, len(edits)), id.Name)
+			a.mu.Lock()
+			a.unsent[id] = append(a.unsent[id], writeEvent{&c, what.reason, note})
+			a.mu.Unlock()
 		}
+	}
+}
+
+// sendEvents sends the Events of a device's writes so far.
+func (a *auditor) sendEvents(id dataserver.ID) {
+	a.mu.Lock()
+	events := a.unsent[id]
+	delete(a.unsent, id)
+	a.mu.Unlock()
+	for _, e := range events {
+		a.event(e.config, corev1.EventTypeNormal, e.reason, "Write", e.note)
 	}
 }
 

@@ -104,6 +104,7 @@ func (r *targetReconciler) notesOn(key client.ObjectKey, t *v1alpha1.Target) *no
 // forget stops serving a Target.
 func (r *targetReconciler) forget(key client.ObjectKey) {
 	r.data.Stop(dataserver.ID(key))
+	r.audit.sendEvents(dataserver.ID(key))
 	r.audit.journal.Forget(dataserver.ID(key))
 	r.mu.Lock()
 	defer r.mu.Unlock()

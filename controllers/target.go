@@ -14,6 +14,7 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver"
+	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/lease"
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/live"
@@ -41,15 +42,24 @@ func newTargetReconciler(k cluster, o Options, schemas *schemaReconciler, dial t
 		cluster: k, revertive: o.Revertive, schemas: schemas, shard: newShard(k.live, o),
 		audit: newAuditor(k, o.Audit), notes: map[client.ObjectKey]*notes{},
 	}
+	var rush rush
 	r.data = dataserver.New(dataserver.Options{
 		Dial:     dial,
 		Download: netconf.NewLibrary().Download,
 		Store:    func(id dataserver.ID) ledger.Store { return ledgerStore{k, client.ObjectKey(id)} },
-		Reported: func(id dataserver.ID) { r.audit.journal.Changed(id); wake(client.ObjectKey(id)) },
-		Wrote:    r.audit.wrote,
-		Permit:   o.permit(),
-		Sent:     measureWrite,
-		Log:      o.Log,
+		Reported: func(id dataserver.ID) {
+			r.audit.journal.Changed(id)
+			rush.after(func() { wake(client.ObjectKey(id)) })
+		},
+		Wrote: func(id dataserver.ID, edits []deviation.Edit) {
+			if slices.ContainsFunc(edits, func(e deviation.Edit) bool { return e.Cause.Reverts() }) {
+				rush.reverted(id)
+			}
+			r.audit.wrote(id, edits)
+		},
+		Permit: o.permit(),
+		Sent:   measureWrite,
+		Log:    o.Log,
 	})
 	return r
 }
@@ -74,6 +84,7 @@ type pass struct {
 }
 
 func (r *targetReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	r.audit.sendEvents(dataserver.ID(req.NamespacedName))
 	t := &v1alpha1.Target{}
 	if found, err := find(ctx, r, req.NamespacedName, t); err != nil {
 		return reconcile.Result{}, err

@@ -75,7 +75,7 @@ func (s *site) startOperator() *operator {
 	defer listener.Close()
 	cmd := exec.Command("plumb", "serve", "--kubeconfig", s.kubeconfig, "--namespace", "default",
 		"--schema-root", models.Shared(s), "--api-address", "127.0.0.1:0", "--lease-duration", "1m")
-	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "GOMAXPROCS=2", "GOMEMLIMIT=2048000000"), []*os.File{listener}
+	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "GOMAXPROCS=2", "GOGC=100", "GOMEMLIMIT=2048000000"), []*os.File{listener}
 	stop := s.launch(cmd)
 	return &operator{site: s, pid: cmd.Process.Pid, url: "http://" + l.Addr().String(), log: cmd.Stderr.(*os.File).Name(), stop: stop}
 }
