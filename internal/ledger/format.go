@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -127,10 +128,14 @@ func loadRecord(root *schema.Node, in storedRecord) (*Record, error) {
 			content.Replaces = append(content.Replaces, p)
 		}
 	}
-	return &Record{
+	r := &Record{
 		Intent: &intent.Intent{Name: in.Name, Priority: in.Priority, Created: in.Created, Content: content},
-		UID:    in.UID, Generation: in.Generation, Applied: in.Applied, Orphaned: in.Orphaned, stored: &in.Content,
-	}, nil
+		UID:    in.UID, Generation: in.Generation, Applied: in.Applied, Orphaned: in.Orphaned,
+	}
+	if again := storeContent(r); !bytes.Equal(again.Config, in.Content.Config) || !slices.Equal(again.Replaces, in.Content.Replaces) {
+		r.stored = &in.Content
+	}
+	return r, nil
 }
 
 func encode(n tree.Node) json.RawMessage {

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"strings"
+
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -28,20 +30,38 @@ func toRows(rows []row, p path.Path, n tree.Node) []row {
 }
 
 func fromRows(root *schema.Node, rows []row) (n tree.Node, stranded []row) {
-	for _, r := range rows {
-		p, err := path.ParsePrinted(root, r.Path)
-		if err != nil || len(p) == 0 {
-			stranded = append(stranded, r)
+	l := rowLoader{rest: rows}
+	n = l.fill(root, tree.Node{}, "")
+	return n, l.stranded
+}
+
+// A rowLoader builds a tree from rows. Those of an entry follow its own, so
+// their paths are read from there on, and the entry is put in its list once.
+type rowLoader struct{ rest, stranded []row }
+
+// fill takes the next rows that lie below a path, and puts them in n, which is the node there.
+func (l *rowLoader) fill(s *schema.Node, n tree.Node, at string) tree.Node {
+	for below := at + "/"; len(l.rest) > 0 && (at == "" || strings.HasPrefix(l.rest[0].Path, below)); {
+		r := l.rest[0]
+		l.rest = l.rest[1:]
+		p, err := path.ParsePrinted(s, r.Path[len(at):])
+		var value tree.Node
+		if err == nil && len(p) > 0 {
+			value = r.node(p.Last())
+		}
+		if !value.Exists() {
+			l.stranded = append(l.stranded, r)
 			continue
 		}
-		switch value := r.node(p.Last()); {
-		case !value.Exists():
-			stranded = append(stranded, r)
-		case !n.Get(p).Exists():
-			n = n.Set(p, value)
+		if known := n.Get(p); known.Exists() {
+			value = known
 		}
+		if p.Last().Keys != nil {
+			value = l.fill(p.Last().Node, value, r.Path)
+		}
+		n = n.Set(p, value)
 	}
-	return n, stranded
+	return n
 }
 
 // node returns the row as a node, or nothing if it has another shape.

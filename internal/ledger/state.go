@@ -63,8 +63,8 @@ type Record struct {
 	// Orphaned says that the Config was deleted, with the policy Orphan, while its device was away.
 	Orphaned bool
 
-	// stored is the record's content as it was read, which a schema that has
-	// lost some of its nodes could not write again.
+	// stored is the record's content as it was read, if the schema cannot
+	// write that again, as when it has lost some of its nodes.
 	stored *storedContent
 }
 
