@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/ledger"
 )
 
 const (
@@ -140,8 +142,11 @@ func failureState(target string, f *dataserver.Failure) state {
 		return progressing(f.Error())
 	}
 	if f.Kind == dataserver.LedgerCorrupt {
-		return state{stalled, v1alpha1.ReasonLedgerCorrupt, fmt.Sprintf(
-			"Secret %s: %v; restore it, or delete it to have it rebuilt with no write", headName(target), f)}
+		message := fmt.Sprintf("Secret %s: %v", headName(target), f)
+		if !errors.Is(f, ledger.ErrNewer) {
+			message += "; restore it, or delete it to have it rebuilt with no write"
+		}
+		return state{stalled, v1alpha1.ReasonLedgerCorrupt, message}
 	}
 	return state{retrying, failureReasons[f.Kind], f.Error()}
 }

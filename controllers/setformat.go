@@ -4,10 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-)
 
-// errNewerFormat marks what is not damaged, so that nobody is told to delete it.
-var errNewerFormat = errors.New("use the newer plumb that wrote it, or restore a backup")
+	"github.com/plumb-net/plumb/internal/ledger"
+)
 
 // decodeFormat reads a JSON object that names its format.
 func decodeFormat(data []byte, format int, into any) error {
@@ -17,7 +16,7 @@ func decodeFormat(data []byte, format int, into any) error {
 	case err != nil:
 		return err
 	case head.Format > format:
-		return fmt.Errorf("it has format %d, and this plumb reads format %d; %w", head.Format, format, errNewerFormat)
+		return fmt.Errorf("it has format %d, and this plumb reads format %d; %w", head.Format, format, ledger.ErrNewer)
 	case head.Format != format:
 		return errors.New("it names no format")
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
+	"github.com/plumb-net/plumb/internal/ledger"
 )
 
 const (
@@ -121,7 +122,7 @@ func (p *setPass) loadLedger(ctx context.Context) error {
 		}
 		stored := storedSetLedger{version: s.ResourceVersion, read: true}
 		if found {
-			if stored.ledger, err = decodeSetLedger(s.Data[ledgerDataKey]); errors.Is(err, errNewerFormat) {
+			if stored.ledger, err = decodeSetLedger(s.Data[ledgerDataKey]); errors.Is(err, ledger.ErrNewer) {
 				return fmt.Errorf("Secret %s: %w", key.Name, err)
 			} else if err != nil {
 				return fmt.Errorf("Secret %s: %w; %w", key.Name, err, errSetLedger)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
+	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/manifest"
 )
 
@@ -78,7 +79,7 @@ func (p *setPass) readOrigins() {
 		}
 		if origins[m.name], m.origin = o, o.origin; o.err != nil {
 			m.fault = fmt.Sprintf("the annotation %s of Config %s cannot be read: %v", v1alpha1.AnnotationOrigin, m.config.Name, o.err)
-			if !errors.Is(o.err, errNewerFormat) {
+			if !errors.Is(o.err, ledger.ErrNewer) {
 				m.fault += "; give that Config deletionPolicy Orphan and delete it, to have it made again"
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
+	"github.com/plumb-net/plumb/internal/ledger"
 )
 
 const (
@@ -142,7 +143,7 @@ func (p *setPass) reportState(ctx context.Context, st state) error {
 }
 
 func (p *setPass) reportFailure(ctx context.Context, err error) error {
-	if errors.Is(err, errSetLedger) || errors.Is(err, errNewerFormat) {
+	if errors.Is(err, errSetLedger) || errors.Is(err, ledger.ErrNewer) {
 		return p.reportState(ctx, state{stalled, v1alpha1.ReasonLedgerCorrupt, err.Error()})
 	}
 	return p.reportState(ctx, state{retrying, v1alpha1.ReasonLedgerUnavailable, err.Error()})

@@ -90,7 +90,7 @@ func wantRecordWhole(t *testing.T, dir string) {
 
 func TestALabOfANewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, recordName), []byte(`{"version": 1000}`), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, recordName), []byte(`{"devices": 3, "version": 1000}`), 0o600))
 	_, err := with(t, Options{Dir: dir}, nothing)
 	says(t, err, recordName, "1000, and this plumb reads")
 }

@@ -67,7 +67,8 @@ func readRecord(dir string) (*record, error) {
 		return nil, err
 	}
 	r := &record{}
-	if err := json.Unmarshal(data, r); err != nil {
+	// Another version may have any shape. Its number is decoded even then.
+	if err := json.Unmarshal(data, r); err != nil && r.Version <= recordVersion {
 		return nil, fmt.Errorf("%s is damaged: %w; restore it, or use a new folder", file, err)
 	}
 	if r.Version != recordVersion {

@@ -62,13 +62,13 @@ func parseHead(data []byte) (h head, err error) {
 	if err := json.Unmarshal(data, &versioned); err != nil {
 		return h, fmt.Errorf("its head is not JSON: %w", err)
 	}
-	if versioned.Version != formatVersion {
-		return h, fmt.Errorf("it has format %d, and this plumb reads format %d", versioned.Version, formatVersion)
+	if versioned.Version > formatVersion {
+		return h, fmt.Errorf("it has format %d, and this plumb reads format %d; %w", versioned.Version, formatVersion, ErrNewer)
 	}
 	if err := json.Unmarshal(data, &h); err != nil {
 		return h, fmt.Errorf("its head is malformed: %w", err)
 	}
-	if len(h.Key) != len(Key{}) || len(h.State) == 0 || (len(h.Next) == 0) != (len(h.Flight) == 0) {
+	if h.Version != formatVersion || len(h.Key) != len(Key{}) || len(h.State) == 0 || (len(h.Next) == 0) != (len(h.Flight) == 0) {
 		return h, errors.New("its head is incomplete")
 	}
 	return h, nil

@@ -37,6 +37,9 @@ var (
 
 	// ErrCorrupt means that the ledger is there and cannot be used.
 	ErrCorrupt = errors.New("the ledger cannot be read")
+
+	// ErrNewer marks what has a later format and no damage, so that nobody is told to delete it.
+	ErrNewer = errors.New("use the newer plumb that wrote it, or restore a backup")
 )
 
 // Memory is a Store that forgets when the process ends. Its zero value is empty.

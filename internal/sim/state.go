@@ -40,7 +40,8 @@ func readState(file string) (state, error) {
 		return state{}, err
 	}
 	var s state
-	if err := json.Unmarshal(data, &s); err != nil {
+	// Another version may have any shape. Its number is decoded even then.
+	if err := json.Unmarshal(data, &s); err != nil && s.Version <= stateVersion {
 		return state{}, fmt.Errorf("%s is damaged: %w; restore it, or delete it to reset the device", file, err)
 	}
 	if s.Version != stateVersion {

@@ -79,9 +79,9 @@ func TestASetThatCannotBeSavedIsNotCommitted(t *testing.T) {
 
 func TestABadStateFileIsReportedAndLeftAlone(t *testing.T) {
 	for content, want := range map[string]string{
-		``:               "damaged",
-		`{"version": 2}`: "version 2",
-		`{"version": 1}`: "does not fit",
+		``:                             "damaged",
+		`{"writes": {}, "version": 2}`: "version 2",
+		`{"version": 1}`:               "does not fit",
 		`{"version": 1, "config": {"other:thing": 1}}`: "does not fit",
 	} {
 		file := filepath.Join(t.TempDir(), "state.json")
