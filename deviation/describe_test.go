@@ -113,6 +113,9 @@ func describeStored(d *deviation.Stored) string {
 func describe(plan *deviation.Plan) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, describeTarget(plan), plan.Next != nil, plan.Confirm, plan.Settled, plan.Wake)
+	if s := plan.Next; s != nil {
+		fmt.Fprintf(&b, "%s %s %v %v\n", codec.EncodePlain(s.Found), codec.EncodePlain(s.Stay), s.Created, slices.Sorted(maps.Keys(s.Pins)))
+	}
 	for _, e := range plan.Edits {
 		fmt.Fprintln(&b, describeEdit(e), e.Cause, e.Config)
 	}

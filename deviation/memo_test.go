@@ -3,6 +3,7 @@ package deviation_test
 import (
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -40,10 +41,21 @@ func randomConfig(r *rand.Rand, options ...string) (string, []string) {
 	return fmt.Sprintf("config %s priority=%d %s", pick(r, []string{"a", "b", "c"}), r.IntN(3), pick(r, options)), items
 }
 
+// crowd adds weak Configs that overlap the pieces: so many that their merge is revised, and not made anew.
+func crowd(r *rand.Rand, w *world) {
+	for i := range 40 {
+		w.do(fmt.Sprintf("config crowd%d priority=%d", i, 10+i), []string{pick(r, pieces)})
+	}
+	w.settle()
+}
+
 func TestAnyMemoGivesTheSamePlan(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(200) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		w := newWorld(t, io.Discard)
+		if seed >= 150 {
+			crowd(r, w)
+		}
 		var memos []deviation.Memo
 		for range 25 {
 			switch r.IntN(6) {
@@ -67,7 +79,7 @@ func TestAnyMemoGivesTheSamePlan(t *testing.T) {
 }
 
 func TestAnyConfigsLeaveTheDeviceAsFound(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range uint64(1100) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		var script strings.Builder
 		w := newWorld(t, &script)
@@ -75,7 +87,10 @@ func TestAnyConfigsLeaveTheDeviceAsFound(t *testing.T) {
 			w.do("device set "+pick(r, pieces), nil)
 		}
 		found := w.device
-		steps := 1 + r.IntN(5)
+		steps, crowded := 1+r.IntN(5), seed >= 1000
+		if crowded {
+			crowd(r, w)
+		}
 		for range steps {
 			command, items := randomConfig(r, "revertive=false", "revertive=true")
 			if w.run(command, items...); r.IntN(4) == 0 {
@@ -87,8 +102,13 @@ func TestAnyConfigsLeaveTheDeviceAsFound(t *testing.T) {
 				w.run("delete " + name)
 			}
 		}
+		for _, name := range slices.Sorted(maps.Keys(w.configs)) {
+			if crowded && strings.HasPrefix(name, "crowd") {
+				w.run("delete " + name)
+			}
+		}
 		// An entry that is released before the rest of its list stays where it is.
-		left := slices.DeleteFunc(tree.Diff(w.device, found), func(c tree.Change) bool { return c.Reorders() && steps > 1 })
+		left := slices.DeleteFunc(tree.Diff(w.device, found), func(c tree.Change) bool { return c.Reorders() && (steps > 1 || crowded) })
 		if len(left) > 0 || len(w.configs) > 0 {
 			t.Fatalf("seed %d:\n%s\nthe device has\n%s\nand had\n%s", seed, &script, codec.EncodePlain(w.device), codec.EncodePlain(found))
 		}

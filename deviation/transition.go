@@ -132,6 +132,7 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 func (t *transition) run() *Problem {
 	t.result = overwriteAll(t.result, t.old, t.retried)
 	scopes := t.newScopes()
+	t.dropStale(scopes)
 	for _, p := range scopes {
 		t.noteAll(p, t.result.Get(p))
 	}
