@@ -38,7 +38,9 @@ type auditor struct {
 	mu  sync.Mutex
 	out io.Writer // may be nil
 
-	unsent map[dataserver.ID][]writeEvent
+	// A log that blocks must not hold up the passes, so these have a lock of their own.
+	unsentMu sync.Mutex
+	unsent   map[dataserver.ID][]writeEvent
 }
 
 // A writeEvent waits for the next pass over its Target. Passes go at the pace of
@@ -90,19 +92,19 @@ func (a *auditor) wrote(id dataserver.ID, edits []deviation.Edit) {
 		if a.Get(context.Background(), client.ObjectKey{Namespace: id.Namespace, Name: s.config}, &c, client.UnsafeDisableDeepCopy) == nil {
 			what := eventReasons[s.cause]
 			note := fmt.Sprintf("%s %s on %s", what.verb, firstOf(edits[0].Text, len(edits)), id.Name)
-			a.mu.Lock()
+			a.unsentMu.Lock()
 			a.unsent[id] = append(a.unsent[id], writeEvent{&c, what.reason, note})
-			a.mu.Unlock()
+			a.unsentMu.Unlock()
 		}
 	}
 }
 
 // sendEvents sends the Events of a device's writes so far.
 func (a *auditor) sendEvents(id dataserver.ID) {
-	a.mu.Lock()
+	a.unsentMu.Lock()
 	events := a.unsent[id]
 	delete(a.unsent, id)
-	a.mu.Unlock()
+	a.unsentMu.Unlock()
 	for _, e := range events {
 		a.event(e.config, corev1.EventTypeNormal, e.reason, "Write", e.note)
 	}

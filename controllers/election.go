@@ -191,6 +191,9 @@ func drain(ctx context.Context, targets *targetReconciler, o Options) {
 	if !finished {
 		o.Log.Warn("stopping with a write under way; whoever serves the device next reads what became of it")
 	}
+	for _, id := range targets.data.IDs() {
+		targets.audit.sendEvents(id)
+	}
 	recording, cancel := context.WithTimeout(ctx, recordGrace)
 	defer cancel()
 	if err := targets.recordAllSettled(recording); err != nil {

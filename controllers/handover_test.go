@@ -2,9 +2,12 @@ package controllers
 
 import (
 	"log/slog"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"k8s.io/client-go/tools/events"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/test/simulation/history"
@@ -71,6 +74,23 @@ func TestARejectionIsNotCarriedOutAgainByTheNextOwner(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAStopSendsTheEventsOfTheLastWrites(t *testing.T) {
+	withHost(t, "a revert", "true", func(t *testing.T, w *world) {
+		recorder := events.NewFakeRecorder(1)
+		w.operator.targets.audit.events = recorder
+		w.do(changeHost)
+		w.run(batching / 2)
+		wantHost(t, w, "intended")
+		if len(recorder.Events) > 0 {
+			t.Fatal("a pass came before the stop")
+		}
+		drain(t.Context(), w.operator.targets, Options{Log: slog.New(slog.DiscardHandler)})
+		if len(recorder.Events) != 1 || !strings.Contains(<-recorder.Events, "Reverted") {
+			t.Error("the revert left no Event")
+		}
+	})
 }
 
 func TestAShardThatIsBehindHeedsASuspensionOrHoldAndLiftsNone(t *testing.T) {
