@@ -22,6 +22,15 @@ import (
 // setBatching gathers the changes of many Targets into one pass over their sets.
 const setBatching = 200 * time.Millisecond
 
+// gathering returns how long news of an object waits for a pass over a set. A pass goes
+// over every Target, so at a fixed pace a rollout would cost the square of their number.
+func gathering(news client.Object, set *v1alpha1.ConfigSet) time.Duration {
+	if _, isSet := news.(*v1alpha1.ConfigSet); isSet {
+		return setBatching
+	}
+	return max(setBatching, time.Duration(min(set.Status.Targets, maxMembers))*time.Millisecond)
+}
+
 // watchSets runs the ConfigSets. The cache must hold every Target and Config whole.
 func watchSets(mgr manager.Manager, k cluster, audit *auditor, others *rivals) error {
 	var w waker
@@ -35,7 +44,7 @@ func watchSets(mgr manager.Manager, k cluster, audit *auditor, others *rivals) e
 		var list v1alpha1.ConfigSetList
 		_ = k.List(ctx, &list, client.InNamespace(o.GetNamespace()), client.UnsafeDisableDeepCopy)
 		for i := range list.Items {
-			q.AddAfter(request(o.GetNamespace(), list.Items[i].Name), setBatching)
+			q.AddAfter(request(o.GetNamespace(), list.Items[i].Name), gathering(o, &list.Items[i]))
 		}
 	}
 	all := handler.Funcs{
