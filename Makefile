@@ -60,6 +60,10 @@ generate: ## Regenerate the deep copies, CRDs, RBAC, gRPC code and docs/referenc
 	{ sed '/^spec:/q' config/monitoring/prometheusrule.yaml; sed 's/^./  &/' config/monitoring/rules.yaml; } >config/monitoring/.new
 	mv config/monitoring/.new config/monitoring/prometheusrule.yaml
 
+# The linter keys its findings by content but stores them with their absolute
+# paths, and reads the file at that path to tell whether a finding counts. So
+# two checkouts cannot share its cache.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 lint: tools ## Run go vet and golangci-lint
 	go vet -tags interop ./...
 	"$(PLUMB_TOOLS)/bin/golangci-lint" run ./...
