@@ -26,7 +26,7 @@ func scrub(err error, in *Input, running tree.Node) error {
 	for _, login := range in.Link.Logins {
 		passwords = append(passwords, login.Password)
 	}
-	return scrubbed{deviation.Scrub(err.Error(), in.Configs, running, passwords...), err}
+	return scrubbed{deviation.Scrubber(in.Configs, running, passwords...)(err.Error()), err}
 }
 
 func (c *connection) scrub(err error) error { return scrub(err, c.in, c.mirror.running) }

@@ -132,8 +132,14 @@ func (d *decision) admitFrom(units []*unit) bool {
 
 // admitSome plans as many of the units as validate, with at most half of a refused transaction.
 func (d *decision) admitSome(units []*unit, halve *refusal) bool {
-	best, bad := largest(units, func(some []*unit) (*attempt, *Problem) {
-		if halve != nil && d.suspects(some, halve) > (halve.size+1)/2 {
+	if halve != nil && len(units) > searchLimit {
+		// To sift them would cost a try for each that is left out.
+		if half := d.firstHalf(units, halve); len(half) < len(units) && d.admitSome(half, halve) {
+			return true
+		}
+	}
+	best, bad := d.largest(units, func(some []*unit) (*attempt, *Problem) {
+		if halve != nil && len(d.firstHalf(some, halve)) < len(some) {
 			return nil, &Problem{Refused, halve.message}
 		}
 		return d.try(some)
@@ -150,24 +156,16 @@ func (d *decision) admitSome(units []*unit, halve *refusal) bool {
 	return true
 }
 
-// largest returns the attempt of as many units as pass together, or nil, and why each of the others fails.
-func largest(units []*unit, try func([]*unit) (*attempt, *Problem)) (best *attempt, bad map[*unit]*Problem) {
-	_, bad = sift(units, func(some []*unit) *Problem {
-		a, problem := try(some)
-		if problem == nil {
-			best = a
-		}
-		return problem
-	})
-	return best, bad
-}
-
-func (d *decision) suspects(units []*unit, r *refusal) int {
-	n := 0
+// firstHalf returns the units, with no more than half of those in a refused transaction.
+func (d *decision) firstHalf(units []*unit, r *refusal) (kept []*unit) {
+	room := (r.size + 1) / 2
 	for _, u := range units {
 		if d.History.refusals[u.id] == r {
-			n++
+			if room--; room < 0 {
+				continue
+			}
 		}
+		kept = append(kept, u)
 	}
-	return n
+	return kept
 }

@@ -27,6 +27,9 @@ type attempt struct {
 
 	// transition is set if an intent changes.
 	transition *transition
+
+	validated  bool // whether it got that far
+	violations []*path.Error
 }
 
 // try works out a transaction, and returns a problem if it must not be sent.
@@ -121,12 +124,8 @@ func (d *decision) check(a *attempt) *Problem {
 	if problem := d.open(a, want); problem != nil {
 		return problem
 	}
-	if violations := d.violations(d.Running, a.result); len(violations) > 0 {
-		problem := d.explain(a, violations)
-		if len(d.vault) > 0 {
-			problem.Message = secret.Scrub(problem.Message, slices.Collect(maps.Values(d.vault)))
-		}
-		return problem
+	if a.validated, a.violations = true, d.violations(d.Running, a.result); len(a.violations) > 0 {
+		return d.explain(a, a.violations)
 	}
 	for _, e := range a.edits {
 		if !e.Reorders() {
@@ -145,7 +144,7 @@ func (d *decision) check(a *attempt) *Problem {
 }
 
 func (d *decision) violations(before, after tree.Node) []*path.Error {
-	return validate.Change(before, after, d.Skip...)
+	return validate.All(before, after, d.Skip...)
 }
 
 // prune removes what the device would, because its when no longer holds. What an
@@ -205,21 +204,35 @@ func (d *decision) disturbed(a *attempt, p path.Path, n tree.Node) path.Path {
 	return nil
 }
 
-// explain turns violations into a problem. If they lie in the config of a
-// Config that is not being changed, it names that Config.
+// explain turns violations into a problem.
 func (d *decision) explain(a *attempt, violations []*path.Error) *Problem {
-	if a.transition == nil {
-		return &Problem{Invalid, Describe(violations)}
+	problem := &Problem{Invalid, Describe(violations)}
+	if other := a.bystander(violations[0].At); other != nil {
+		problem = &Problem{Blocked, fmt.Sprintf("this would break Config %s: %s", other.Name, problem.Message)}
 	}
-	p := violations[0].At
+	if len(d.vault) == 0 {
+		return problem
+	}
+	if d.scrub == nil {
+		d.scrub = secret.Scrubber(slices.Collect(maps.Values(d.vault)))
+	}
+	problem.Message = d.scrub(problem.Message)
+	return problem
+}
+
+// bystander returns the intent whose config p lies in, if the attempt changes others and not that one.
+func (a *attempt) bystander(p path.Path) *intent.Intent {
+	if a.transition == nil {
+		return nil
+	}
 	owner := a.transition.next.Owner(p)
 	if owner == nil && len(p) > 1 && a.transition.old.Tree.Get(p).Exists() {
 		owner = a.transition.next.Owner(p.Parent())
 	}
-	if owner == nil || slices.ContainsFunc(a.units, func(u *unit) bool { return u.next == owner }) {
-		return &Problem{Invalid, Describe(violations)}
+	if slices.ContainsFunc(a.units, func(u *unit) bool { return u.next == owner }) {
+		return nil
 	}
-	return &Problem{Blocked, fmt.Sprintf("this would break Config %s: %s", owner.Name, Describe(violations))}
+	return owner
 }
 
 // Describe joins the first few errors into one line.

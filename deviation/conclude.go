@@ -55,7 +55,7 @@ func (d *decision) preview(waiting []*unit) {
 	if d.plan.Lost {
 		return
 	}
-	best, bad := largest(held, d.try)
+	best, bad := d.largest(held, d.try)
 	for u, problem := range bad {
 		u.problem = problem
 	}

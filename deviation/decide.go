@@ -72,7 +72,8 @@ type decision struct {
 	// orphansFirst says that an orphan stands in for a Config, so nothing else can be decided.
 	orphansFirst bool
 
-	vault    map[string]string // the texts of sealed values
+	vault    map[string]string   // the texts of sealed values
+	scrub    func(string) string // masks those, once a problem needs it
 	stored   map[string]string
 	checking bool // whether any drift waits for a hash check
 

@@ -6,6 +6,7 @@ import (
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
+	"github.com/plumb-net/plumb/internal/yang/validate"
 )
 
 // Dry is Decide for a device that is only a saved config. It makes the hash
@@ -28,8 +29,8 @@ func dryRun(in Facts) *decision {
 	}
 }
 
-// Violations returns all that the models object to, were every change in the
-// facts made at once. A Plan has only a summary, for each Config on its own.
+// Violations returns what the models object to, up to validate.MaxErrors, were every
+// change in the facts made at once. A Plan has only a summary, for each Config on its own.
 func Violations(in Facts) []*path.Error {
 	in.Target.Suspended = false
 	d := dryRun(in)
@@ -40,9 +41,9 @@ func Violations(in Facts) []*path.Error {
 	if a == nil {
 		return nil
 	}
-	errs := d.violations(d.Running, a.result)
+	errs, scrub := validate.Change(d.Running, a.result, d.Skip...), Scrubber(in.Configs, d.Running)
 	for _, err := range errs {
-		err.Message = Scrub(err.Message, in.Configs, d.Running)
+		err.Message = scrub(err.Message)
 	}
 	return errs
 }

@@ -43,16 +43,16 @@ func plain(n tree.Node) []byte {
 	return codec.EncodePlain(n)
 }
 
-// Scrub masks, in text from a device or a library, every secret that the
-// Configs or the running config hold, and whatever looks like a hash.
-func Scrub(text string, configs []Config, running tree.Node, more ...string) string {
+// Scrubber returns a function that masks, in text from a device or a library, every
+// secret that the Configs or the running config hold, and whatever looks like a hash.
+func Scrubber(configs []Config, running tree.Node, more ...string) func(text string) string {
 	for _, c := range configs {
 		if more = append(more, c.Secrets...); c.Intent != nil {
 			more = append(more, c.Intent.SecretTexts()...)
 			more = appendSecrets(more, c.Intent.Tree)
 		}
 	}
-	return secret.Scrub(text, appendSecrets(more, running))
+	return secret.Scrubber(appendSecrets(more, running))
 }
 
 func appendSecrets(texts []string, n tree.Node) []string {

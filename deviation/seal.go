@@ -54,12 +54,13 @@ func (d *decision) sealIntents() {
 	if len(next.intents) > 0 {
 		d.Configs = slices.Clone(d.Configs)
 	}
+	shared := true // with the memo
 	for i, c := range d.Configs {
 		if sealed := next.intents[c.Intent]; sealed != nil {
 			d.Configs[i].Intent = sealed
 		}
-		if len(c.Secrets) > 0 {
-			d.vault = maps.Collect(maps.All(d.vault))
+		if len(c.Secrets) > 0 && shared {
+			d.vault, shared = maps.Collect(maps.All(d.vault)), false
 		}
 		for _, text := range c.Secrets {
 			d.vault[seal(d.Key, text)] = text

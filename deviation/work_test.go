@@ -12,6 +12,12 @@ import (
 // work is what one decision allocates.
 type work struct{ objects, bytes float64 }
 
+// tenfoldOf reports whether w is within the goal for ten times the size of small.
+// A longer list has one more level of pages to copy, so bytes get more room.
+func (w work) tenfoldOf(small work) bool {
+	return w.objects <= 12*small.objects && w.bytes <= 14*small.bytes
+}
+
 // work decides without acting, and has check look at the plan.
 func (w *world) work(check func(*deviation.Plan) bool) work {
 	w.t.Helper()
@@ -47,21 +53,77 @@ func portItems(i int, operation, leaves string) []string {
 	return []string{fmt.Sprintf("%s/interface[name=eth%d] {%s}", operation, i, leaves), fmt.Sprintf("/vlan[id=%d] {}", i+1)}
 }
 
-func TestConfigsThatAllFailAreNotEachTriedAgainstAll(t *testing.T) {
-	for _, operation := range []string{"", "replace "} {
-		refuse := func(n int) work {
-			w := ports(t, n, "", operation)
+func TestConfigsThatFailAreNotTriedAgainstTheOthers(t *testing.T) {
+	for _, c := range []struct {
+		name, operation, leaves string
+		every                   int // how many Configs there are for each that fails
+		want                    deviation.ProblemKind
+	}{
+		{"all invalid", "", "acl-in: none", 1, deviation.Invalid},
+		{"all invalid, with Replace", "replace ", "acl-in: none", 1, deviation.Invalid},
+		{"half invalid", "", "acl-in: none", 2, deviation.Invalid},
+		{"a tenth invalid", "", "acl-in: none", 10, deviation.Invalid},
+		{"half in conflict", "", "mtu: 1600", 2, deviation.Conflict},
+	} {
+		refuse := func(n int, options string) work {
+			w := ports(t, n, "", c.operation)
+			var jumbo []string
 			for i := range n {
-				w.do(fmt.Sprintf("config c%d", i), portItems(i, operation, "acl-in: none"))
+				jumbo = append(jumbo, fmt.Sprintf("/interface[name=eth%d]/mtu 9000", i))
+			}
+			if c.want == deviation.Conflict {
+				w.run("config jumbo", jumbo...)
+			}
+			for i := range n {
+				leaves := "description: better"
+				if i%c.every == 0 {
+					leaves = c.leaves
+				}
+				w.do(fmt.Sprintf("config c%d %s", i, options), portItems(i, c.operation, leaves))
 			}
 			return w.work(func(plan *deviation.Plan) bool {
-				return !plan.Acts() && plan.Outcomes[n-1].Problem.Kind == deviation.Invalid
+				if plan.Acts() {
+					return len(plan.Edits) == n-n/c.every
+				}
+				return plan.Outcomes[0].Problem.Kind == c.want && (c.every == 1 || len(plan.Outcomes[1].Preview) == 1)
 			})
 		}
-		// Each Config is in one try for each halving, and ten times as many take three or four more.
-		if small, large := refuse(100), refuse(1000); large.objects > 16*small.objects || large.bytes > 18*small.bytes {
-			t.Errorf("%q: %+v for 1,000 Configs, and %+v for 100", operation, large, small)
+		for _, options := range []string{"", "suspend=true"} {
+			if small, large := refuse(50, options), refuse(500, options); !large.tenfoldOf(small) {
+				t.Errorf("%s %s: %+v for 500 Configs, and %+v for 50", c.name, options, large, small)
+			}
 		}
+	}
+}
+
+func TestSecretsAreGatheredOnceForAllProblems(t *testing.T) {
+	refuse := func(n int) work {
+		w := newWorld(t, io.Discard)
+		for i := range n {
+			w.do(fmt.Sprintf("config c%d", i), []string{
+				fmt.Sprintf("/interface[name=eth%d]/acl-in none", i),
+				fmt.Sprintf("/interface[name=eth%d]/description secret:hush-%[1]d-%[1]d-%[1]d", i),
+			})
+		}
+		return w.work(func(plan *deviation.Plan) bool {
+			return !plan.Acts() && plan.Outcomes[n-1].Problem.Kind == deviation.Invalid
+		})
+	}
+	if small, large := refuse(50), refuse(500); !large.tenfoldOf(small) {
+		t.Errorf("%+v for 500 Configs, and %+v for 50", large, small)
+	}
+}
+
+func TestARefusedTransactionIsHalvedInOneTry(t *testing.T) {
+	halve := func(n int) work {
+		w := newWorld(t, io.Discard)
+		w.run("config a", "/vlan "+vlans(n, "good"))
+		w.do("device set /vlan "+vlans(n, "bad"), nil)
+		w.history.Refused(w.decide(), "no", w.now)
+		return w.work(edits(n / 2))
+	}
+	if small, large := halve(200), halve(2000); !large.tenfoldOf(small) {
+		t.Errorf("%+v for 2,000 reverts, and %+v for 200", large, small)
 	}
 }
 

@@ -34,11 +34,12 @@ var (
 	breakOff  = regexp.MustCompile(`\.\.\.|…|\z`)
 )
 
-// Scrub masks the given secrets, and anything shaped like a stored form, in the
-// text of an error. It finds them under the escapes of JSON, XML, Go and
-// protobuf text, and in base64.
-func Scrub(text string, secrets []string) string {
-	s := newScrubber(secrets)
+// Scrubber returns a function that masks the given secrets, and anything shaped
+// like a stored form, in the text of an error. It finds them under the escapes
+// of JSON, XML, Go and protobuf text, and in base64. It is not safe for concurrent use.
+func Scrubber(secrets []string) func(text string) string { return newScrubber(secrets).scrub }
+
+func (s *scrubber) scrub(text string) string {
 	top := plainLayer(text[:min(len(text), MaxText+margin)])
 	s.masked = make([]bool, len(top.text))
 	s.maskMatches(top, srosText)

@@ -54,7 +54,7 @@ var awkward = []string{"hush", `a"b\c/d`, "<é&'密'>🔑", `&amp;\n`, "two\nlin
 
 func scrubs(t *testing.T, what, text, want string, secrets ...string) {
 	t.Helper()
-	if got := Scrub(text, secrets); got != want {
+	if got := Scrubber(secrets)(text); got != want {
 		t.Errorf("%s: %.200q becomes %.200q, want %.200q", what, text, got, want)
 	}
 }
@@ -113,7 +113,7 @@ func TestScrub(t *testing.T) {
 
 func TestScrubCutsALongTextAndShowsNothingAtTheCut(t *testing.T) {
 	start := strings.Repeat(" ", MaxText-2)
-	if got := Scrub(start+horse+strings.Repeat(`\&amp;`, 1<<20), []string{horse}); got != start+"***…" {
+	if got := Scrubber([]string{horse})(start + horse + strings.Repeat(`\&amp;`, 1<<20)); got != start+"***…" {
 		t.Errorf("it has %d bytes, and ends in %q", len(got), got[len(got)-20:])
 	}
 }
@@ -126,7 +126,7 @@ func FuzzScrub(f *testing.F) {
 			return
 		}
 		for _, text := range []string{secret, strconv.Quote(secret)} {
-			got := Scrub(around+" "+text+" "+around, []string{secret})
+			got := Scrubber([]string{secret})(around + " " + text + " " + around)
 			if strings.Count(got, "hush") > 2*strings.Count(strings.ToValidUTF8(around, ""), "hush") || !utf8.ValidString(got) {
 				t.Fatalf("%q is left", got)
 			}
@@ -137,17 +137,17 @@ func FuzzScrub(f *testing.F) {
 func BenchmarkScrub(b *testing.B) {
 	text := strings.Repeat(`{\\\"password\\\": \"aGVsbG8gXG4gJmFtcDs=&amp;amp;lt;\"}`, 1000)
 	for b.Loop() {
-		Scrub(text, awkward)
+		Scrubber(awkward)(text)
 	}
 }
 
 func TestASecretIsMaskedOnceItsBlanksAreTidied(t *testing.T) {
 	for _, text := range []string{"red  fox", "red\tfox", "red\r\nfox\n", "red\u00a0fox"} {
-		if got := Scrub("bad value red fox here", []string{text}); got != "bad value *** here" {
+		if got := Scrubber([]string{text})("bad value red fox here"); got != "bad value *** here" {
 			t.Errorf("with the secret %q: %s", text, got)
 		}
 	}
-	if got := Scrub("bad login caf?1 here", []string{"caf\xe91"}); got != "bad login *** here" {
+	if got := Scrubber([]string{"caf\xe91"})("bad login caf?1 here"); got != "bad login *** here" {
 		t.Errorf("with a secret in Latin-1: %s", got)
 	}
 }

@@ -26,11 +26,17 @@ import (
 // MaxErrors is how many violations Change returns at most.
 const MaxErrors = 100
 
-// Change returns the violations that the root after has and the root before
+// Change returns the first MaxErrors of All.
+func Change(before, after tree.Node, skip ...path.Pattern) []*path.Error {
+	errs := All(before, after, skip...)
+	return errs[:min(len(errs), MaxErrors)]
+}
+
+// All returns the violations that the root after has and the root before
 // did not, sorted by path, but for those at or below the paths to skip. Either
 // may be the zero Node, which is a config with nothing in it: a top-level
 // mandatory node that both lack is an old violation.
-func Change(before, after tree.Node, skip ...path.Pattern) []*path.Error {
+func All(before, after tree.Node, skip ...path.Pattern) []*path.Error {
 	if tree.Same(before, after) {
 		return nil
 	}
@@ -39,8 +45,7 @@ func Change(before, after tree.Node, skip ...path.Pattern) []*path.Error {
 	slices.SortFunc(w.errs, func(a, b *path.Error) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
 	})
-	errs := slices.CompactFunc(w.errs, func(a, b *path.Error) bool { return a.At.Equal(b.At) && a.Message == b.Message })
-	return errs[:min(len(errs), MaxErrors)]
+	return slices.CompactFunc(w.errs, func(a, b *path.Error) bool { return a.At.Equal(b.At) && a.Message == b.Message })
 }
 
 // Skipped lists what the models say and validation leaves to the device,

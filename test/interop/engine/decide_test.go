@@ -137,9 +137,8 @@ func BenchmarkTenfold(b *testing.B) {
 			return func() { d.settle(0) }
 		})
 	})
-	// Each invalid one is tried with all the valid ones before it. So this goes only from 20 to 200.
 	b.Run("configs/refuse-half", func(b *testing.B) {
-		tenfold(b, small, func(n int) func() {
+		tenfold(b, medium, func(n int) func() {
 			d := manyConfigs(b, n, deviation.Revert).applied(n)
 			for i := 0; i < n; i += 2 {
 				d = withoutType(withOtherMTU(d, i), i+1)

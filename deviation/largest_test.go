@@ -1,0 +1,79 @@
+package deviation_test
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/plumb-net/plumb/deviation"
+)
+
+// amongBroken applies 20 invalid Configs at once with the given ones, each a name and its items.
+// Those are made in turn with the invalid ones, from the one numbered skip on.
+func (w *world) amongBroken(skip int, configs ...[]string) map[string]deviation.Outcome {
+	w.t.Helper()
+	for i := range 20 {
+		if j := i - skip; j >= 0 && j < len(configs) {
+			w.do("config "+configs[j][0], configs[j][1:])
+		}
+		w.do(fmt.Sprintf("config broken%d", i), []string{fmt.Sprintf("/interface[name=eth%d]/acl-in none%d", 100+i, i)})
+	}
+	w.settle()
+	outcomes := map[string]deviation.Outcome{}
+	for _, out := range w.decide().Outcomes {
+		outcomes[out.Name] = out
+		if i, broken := strings.CutPrefix(out.Name, "broken"); broken && (out.Problem == nil || !strings.Contains(out.Problem.Message, "refers to none"+i+",")) {
+			w.t.Errorf("Config %s has the problem %+v", out.Name, out.Problem)
+		}
+	}
+	return outcomes
+}
+
+var (
+	needsACL  = []string{"port", "/interface[name=eth0]/acl-in edge", "/vlan[id=10] {}"}
+	needsVLAN = []string{"acl", "/acl[name=edge] {}", "/interface[name=eth1]/access-vlan 10"}
+)
+
+func TestConfigsThatNeedEachOtherConvergeAmongManyThatFail(t *testing.T) {
+	for skip := range 19 {
+		outcomes := newWorld(t, io.Discard).amongBroken(skip, needsACL, needsVLAN)
+		for _, name := range []string{"port", "acl"} {
+			if !outcomes[name].Current {
+				t.Errorf("after %d that fail, Config %s has the problem %+v", skip, name, outcomes[name].Problem)
+			}
+		}
+	}
+}
+
+func TestOlderConfigWinsAmongManyThatFail(t *testing.T) {
+	outcomes := newWorld(t, io.Discard).amongBroken(3,
+		[]string{"vlan", "/vlan[id=10] {}"},
+		[]string{"older", "/interface[name=eth0] {access-vlan: 10, mtu: 9000}"},
+		[]string{"younger", "/interface[name=eth0]/mtu 1600"})
+	if p := outcomes["younger"].Problem; !outcomes["older"].Current || p == nil || p.Kind != deviation.Conflict {
+		t.Errorf("the older has the problem %+v, and the younger %+v", outcomes["older"].Problem, p)
+	}
+}
+
+func TestConfigsTradeValuesAmongManyThatFail(t *testing.T) {
+	w := newWorld(t, io.Discard)
+	w.run("config a", "/system/hostname old")
+	w.run("config b", "/system/hostname old")
+	// Alone, each is in conflict with what the other had.
+	outcomes := w.amongBroken(0, []string{"a", "/system/hostname new"}, []string{"b", "/system/hostname new"})
+	if !outcomes["a"].Current || !outcomes["b"].Current {
+		t.Errorf("the problems are %+v and %+v", outcomes["a"].Problem, outcomes["b"].Problem)
+	}
+}
+
+func TestAProblemLeavesOutWhatAWaitingConfigWouldMend(t *testing.T) {
+	w := newWorld(t, io.Discard)
+	w.do("target suspend", nil)
+	outcomes := w.amongBroken(0,
+		[]string{"vlan", "/vlan[id=10] {}"},
+		[]string{"port", "/interface[name=eth0] {access-vlan: 10, acl-in: edge}"})
+	if got, want := outcomes["port"].Problem.Message, "/interface[name=eth0]/acl-in: refers to edge, which is not in /acl/name"; got != want {
+		t.Errorf("the problem is %q, want %q", got, want)
+	}
+}
