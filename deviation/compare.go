@@ -152,7 +152,7 @@ func changedBelow(now, was view) func(yield func(tree.Node) bool) {
 		}
 		for a, b := range tree.Pairs(was.have, now.have) {
 			c := tree.Either(a, b)
-			seen := !tree.Same(was.want.Peer(c), now.want.Peer(c)) || c.Kind() != tree.Entry && now.want.Peer(c).Exists()
+			seen := !tree.Same(was.want, now.want) && !tree.Same(was.want.Peer(c), now.want.Peer(c)) || c.Kind() != tree.Entry && now.want.Peer(c).Exists()
 			if !seen && !yield(c) {
 				return
 			}

@@ -110,12 +110,12 @@ func attribute(key ledger.Key, applied *intent.Sum, diff *difference) []Drift {
 
 // overwrite returns running with value in place of the drift.
 func (dr Drift) overwrite(running, value tree.Node) tree.Node {
-	switch have := running.Get(dr.Path); {
+	switch {
 	case value.Kind() == tree.List:
-		return running.Set(dr.Path, tree.Arrange(have, value))
+		return running.Set(dr.Path, tree.Arrange(running.Get(dr.Path), value))
 	case dr.Reason == Missing && value.Exists():
 		// Another Config's part of the entry may be back already.
-		return running.Set(dr.Path, tree.Overlay(have, value))
+		return running.Set(dr.Path, tree.Overlay(running.Get(dr.Path), value))
 	default:
 		return running.Set(dr.Path, value)
 	}
