@@ -38,32 +38,49 @@ type stream struct {
 }
 
 func (s *session) Watch(ctx context.Context) (targets.Stream, error) {
+	for again := false; ; again = true {
+		st, err := s.watchOnce(ctx)
+		if err == nil {
+			return st, nil
+		}
+		lost := s.failure()
+		if ctx.Err() != nil || errors.Is(lost, errClosed) {
+			return nil, fmt.Errorf("cannot subscribe: %w", cmp.Or(lost, err))
+		}
+		if lost != nil {
+			// The device can only be polled over a new link.
+			if err := s.reconnect(ctx); err != nil {
+				return nil, fmt.Errorf("cannot subscribe: %w", err)
+			}
+		}
+		switch {
+		case errors.Is(lost, context.DeadlineExceeded):
+			err = fmt.Errorf("it did not confirm the subscription within %v", s.subscribeTimeout)
+		case lost != nil && !again:
+			continue // Once may be chance.
+		case lost != nil:
+			err = fmt.Errorf("the session ended twice at the subscription: %w", lost)
+		}
+		return nil, fmt.Errorf("%w: %s", targets.ErrNoStream, err.Error())
+	}
+}
+
+func (s *session) watchOnce(ctx context.Context) (*stream, error) {
 	st := &stream{ctx: ctx, root: s.root, main: s.link, link: s.subscribed.Load(), signal: make(chan struct{}, 1)}
 	if st.link == s.link { // A subscription lasts as long as its session.
 		s.listener.Store(st)
 		return st, nil
 	}
-	limited, cancel := context.WithTimeout(ctx, s.subscribeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, s.subscribeTimeout)
 	defer cancel()
-	err := s.tellsOfChanges(limited)
-	if err == nil {
-		err = s.subscribe(limited, st)
+	if err := s.tellsOfChanges(ctx); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		s.subscribed.Store(st.link)
-		return st, nil
+	if err := s.subscribe(ctx, st); err != nil {
+		return nil, err
 	}
-	if limited.Err() != nil && ctx.Err() == nil && errors.Is(s.failure(), context.DeadlineExceeded) {
-		// To give up the call closed the link, and the device can only be polled over a new one.
-		if err := s.reconnect(ctx); err != nil {
-			return nil, fmt.Errorf("cannot subscribe: %w", err)
-		}
-		err = fmt.Errorf("it did not confirm the subscription within %v", s.subscribeTimeout)
-	}
-	if lost := s.failure(); lost != nil || ctx.Err() != nil {
-		return nil, fmt.Errorf("cannot subscribe: %w", cmp.Or(lost, err))
-	}
-	return nil, fmt.Errorf("%w: %s", targets.ErrNoStream, err.Error())
+	s.subscribed.Store(st.link)
+	return st, nil
 }
 
 // tellsOfChanges looks for the module too: many devices have notifications, but none about config.

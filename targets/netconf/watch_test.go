@@ -128,6 +128,8 @@ func TestADeviceThatDoesNotStreamIsStillGood(t *testing.T) {
 		"announce the module ietf-netconf-notifications": {offers: notifies[:1]},
 		"changes: not you":                               {offers: notifies, says: refuses},
 		"not you":                                        {offers: notifies[:2], says: refuses},
+		"ended twice at the subscription":                {offers: notifies, says: says{"create-subscription": hangUp}},
+		"the connection was lost":                        {offers: notifies[:2], says: says{"create-subscription": hangUp}},
 	} {
 		sc.answer = func(string, string) string { return "<data/>" }
 		s := sc.dial(t)
@@ -136,8 +138,20 @@ func TestADeviceThatDoesNotStreamIsStillGood(t *testing.T) {
 		_, err = s.Read(t.Context())
 		must(t, err)
 	}
-	_, err := (&script{offers: notifies, says: says{"create-subscription": hangUp}}).dial(t).Watch(t.Context())
-	fails(t, err, nil, "cannot subscribe: the connection was lost")
+}
+
+func TestOneLostSubscriptionIsTriedAgain(t *testing.T) {
+	var lost atomic.Bool
+	s := (&script{offers: notifies, answer: func(operation, _ string) string {
+		if operation == "create-subscription" && !lost.Swap(true) {
+			return hangUp
+		}
+		return ok
+	}}).dial(t)
+	_, err := s.Watch(t.Context())
+	if must(t, err); !lost.Load() {
+		t.Error("no subscription was lost")
+	}
 }
 
 func TestADeviceThatNeverAnswersASubscriptionCanBePolled(t *testing.T) {
