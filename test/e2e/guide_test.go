@@ -49,7 +49,7 @@ func TestTheFleetGuide(t *testing.T) {
 	t.Parallel()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	must(t, free.Close())
+	defer free.Close()
 	dir, port := t.TempDir(), strings.NewReplacer("127.0.0.1:8383", free.Addr().String())
 	for _, folder := range []string{"examples/fleet", "internal/sim/model"} {
 		must(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(Root(t), folder))))
@@ -81,6 +81,9 @@ func TestTheFleetGuide(t *testing.T) {
 		cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), "DOCKER_CONFIG="+dir), time.Minute
 		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 		if background {
+			if strings.Contains(command, free.Addr().String()) {
+				must(t, free.Close()) // Until now, no other test could take the port.
+			}
 			step.start(t, cmd)
 			continue
 		}
