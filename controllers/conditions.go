@@ -83,9 +83,10 @@ func setFlag(s *v1alpha1.Status, kind string, on bool, reason, message string) {
 }
 
 // oneLine makes text, which may come from a device, fit to print in a table.
+// Unlike printable.Line it keeps runs of spaces, which may be in a key or value that it quotes.
 func oneLine(text string, limit int) string {
 	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if !unicode.IsPrint(r) {
 			return ' '
 		}
 		return r

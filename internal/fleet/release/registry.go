@@ -6,13 +6,13 @@ import (
 	"net/http"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"github.com/plumb-net/plumb/internal/printable"
 )
 
 const (
@@ -60,8 +60,7 @@ func (e registryError) Error() string {
 	if _, ok := errors.AsType[*http.MaxBytesError](e.cause); ok {
 		return fmt.Sprintf("the registry's reply is over the limit of %d MiB", maxReply>>20)
 	}
-	words := strings.FieldsFunc(e.cause.Error(), func(r rune) bool { return !unicode.IsPrint(r) })
-	return fmt.Sprintf("%.500s", strings.Join(words, " "))
+	return printable.Line(e.cause.Error(), 500)
 }
 
 // fixedLogins are the "auths" of a Docker config, by host or by a prefix of a
