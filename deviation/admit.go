@@ -106,6 +106,10 @@ func (d *decision) admitFrom(units []*unit) bool {
 		}
 		suspects[r], u.problem = append(suspects[r], u), &Problem{Refused, r.message}
 	}
+	allFresh := fresh
+	if len(refusals) > 0 {
+		fresh = without(fresh, d.yielding(units))
+	}
 	if d.admitSome(fresh, nil) {
 		return true
 	}
@@ -127,7 +131,8 @@ func (d *decision) admitFrom(units []*unit) bool {
 			return true
 		}
 	}
-	return false
+	// Nothing is left to halve, so those that were refused are to blame.
+	return len(fresh) < len(allFresh) && d.admitSome(allFresh, nil)
 }
 
 // admitSome plans as many of the units as validate, with at most half of a refused transaction.

@@ -5,31 +5,46 @@ import (
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/intent"
-	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
+// A tryFunc works out some units together, and returns a problem if they do not pass.
+type tryFunc func([]*unit) (*attempt, *Problem)
+
 // largest returns the attempt of as many units as pass together, or nil, and why each of the others fails.
-func (d *decision) largest(units []*unit, try func([]*unit) (*attempt, *Problem)) (best *attempt, bad map[*unit]*Problem) {
-	if len(units) <= 2 || d.plan.Lost {
-		return siftUnits(units, try)
+//
+// Where changes disagree, which of them are tried first decides what is written,
+// and one may hide what another offers to a third. So there all are sifted by
+// age, and leaving out the hopeless can only add to what passed.
+func (d *decision) largest(units []*unit, try tryFunc) (best *attempt, bad map[*unit]*Problem) {
+	if len(units) > searchLimit && !d.plan.Lost {
+		all, problem := try(units)
+		if problem == nil {
+			return all, nil
+		}
+		if agree(units) {
+			return d.siftHopeful(nil, units, all, try)
+		}
 	}
-	all, problem := try(units)
-	if problem == nil {
-		return all, nil
+	// Two that need each other are kept apart only by a third that fails.
+	if best, bad = siftUnits(nil, units, try); len(bad) <= 2 || d.plan.Lost {
+		return best, bad
 	}
-	hopeless := d.hopeless(units, all)
-	best, bad = siftUnits(slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return hopeless[u] != nil }), try)
-	if best == nil && len(hopeless) > 0 && len(units) <= searchLimit {
-		// One that fails may have made another look hopeless.
-		return siftUnits(units, try)
+	var passed []*unit
+	if best != nil {
+		passed = best.units
 	}
-	maps.Copy(bad, hopeless)
+	if more, rest := d.siftHopeful(passed, without(units, passed), nil, try); more != nil {
+		return more, rest
+	}
 	return best, bad
 }
 
-func siftUnits(units []*unit, try func([]*unit) (*attempt, *Problem)) (best *attempt, bad map[*unit]*Problem) {
+// siftUnits returns the attempt of those that passed with as many more units as can
+// join them, or nil if none can, and why each of the others fails.
+func siftUnits(passed, units []*unit, try tryFunc) (best *attempt, bad map[*unit]*Problem) {
 	_, bad = sift(units, func(some []*unit) *Problem {
-		a, problem := try(some)
+		a, problem := try(slices.Concat(passed, some))
 		if problem == nil {
 			best = a
 		}
@@ -38,66 +53,33 @@ func siftUnits(units []*unit, try func([]*unit) (*attempt, *Problem)) (best *att
 	return best, bad
 }
 
-// hopeless returns the units that fail for a cause which the others do not
-// remove, and why. all is their attempt together, and may be nil.
-//
-// It tries each unit once, alone. Left to sift, each of them would be tried with
-// all that pass, and would keep apart any two beside it that need each other.
-func (d *decision) hopeless(units []*unit, all *attempt) map[*unit]*Problem {
-	leaving := map[*intent.Intent]bool{}
+// siftHopeful is siftUnits without the hopeless. all is the attempt of every unit, or nil.
+func (d *decision) siftHopeful(passed, units []*unit, all *attempt, try tryFunc) (best *attempt, bad map[*unit]*Problem) {
+	hopeless := d.hopeless(passed, units, all)
+	best, bad = siftUnits(passed, without(units, slices.Collect(maps.Keys(hopeless))), try)
+	maps.Copy(bad, hopeless)
+	return best, bad
+}
+
+// agree reports whether no two changes ask for different things at one place, whatever their priorities.
+func agree(units []*unit) bool {
+	var joined tree.Node
 	for _, u := range units {
-		if u.old != nil {
-			leaving[u.old.Intent] = true
+		if u.next == nil {
+			continue
 		}
-	}
-	var (
-		bad       = map[*unit]*Problem{}
-		validated []*unit
-		invalid   []*attempt
-	)
-	for i, u := range units {
-		switch a, problem := d.work(units[i : i+1]); {
-		case a != nil && a.validated:
-			if validated = append(validated, u); len(a.violations) > 0 {
-				invalid = append(invalid, a)
-			}
-		case problem.Kind == Conflict && !leaving[d.rival(u)]:
-			bad[u] = problem
+		if _, clashes := intent.Clash(joined, u.next.Tree); clashes {
+			return false
 		}
+		joined = tree.Overlay(joined, u.next.Tree)
 	}
-	if len(invalid) > 0 && (all == nil || !all.validated) {
-		all, _ = siftUnits(validated, d.reachValidation)
-	}
-	if all == nil {
-		return bad
-	}
-	id := func(v *path.Error) [2]string { return [2]string{v.At.Qualified(), v.Message} }
-	standing := make(map[[2]string]bool, len(all.violations))
-	for _, v := range all.violations {
-		standing[id(v)] = true
-	}
-	for _, a := range invalid {
-		if own := slices.DeleteFunc(a.violations, func(v *path.Error) bool { return !standing[id(v)] }); len(own) > 0 {
-			bad[a.units[0]] = d.explain(a, own)
-		}
-	}
-	return bad
+	return true
 }
 
-// reachValidation is try for units that need only get as far as their validation, as two in conflict do not.
-func (d *decision) reachValidation(units []*unit) (*attempt, *Problem) {
-	a, problem := d.work(units)
-	if a == nil || !a.validated {
-		return nil, problem
+func without(units, some []*unit) []*unit {
+	drop := make(map[*unit]bool, len(some))
+	for _, u := range some {
+		drop[u] = true
 	}
-	return a, nil
-}
-
-// rival returns the applied intent that the change u is in conflict with.
-func (d *decision) rival(u *unit) *intent.Intent {
-	var old []*intent.Intent
-	if u.old != nil {
-		old = append(old, u.old.Intent)
-	}
-	return d.applied.Revise(old, []*intent.Intent{u.next}).Conflict().Rival
+	return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return drop[u] })
 }

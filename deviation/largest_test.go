@@ -77,3 +77,32 @@ func TestAProblemLeavesOutWhatAWaitingConfigWouldMend(t *testing.T) {
 		t.Errorf("the problem is %q, want %q", got, want)
 	}
 }
+
+func TestABadConfigHidesNoOtherAmongManyThatFail(t *testing.T) {
+	for name, bad := range map[string][]string{
+		"by a conflict": {"bad", "/buffers/pool 1", "/bgp {}"},
+		"by priority":   {"bad priority=10", "/buffers/pool 1", "/bgp {}"},
+	} {
+		outcomes := newWorld(t, io.Discard).amongBroken(3, bad,
+			[]string{"pool", "/buffers/pool 100"},
+			[]string{"older", "/buffers/reserve 50", "/system/hostname old"},
+			[]string{"younger", "/system/hostname young"})
+		if !outcomes["older"].Current || outcomes["younger"].Current {
+			t.Errorf("%s: the older has the problem %+v, and the younger %+v", name, outcomes["older"].Problem, outcomes["younger"].Problem)
+		}
+	}
+}
+
+func TestThePreviewShowsAllThatIsThenWritten(t *testing.T) {
+	w := newWorld(t, io.Discard)
+	w.do("target suspend", nil)
+	outcomes := w.amongBroken(0, []string{"bad", "/system/hostname x", "/bgp {}"}, []string{"name", "/system/hostname other"}, needsACL, needsVLAN)
+	shown := 0
+	for _, out := range outcomes {
+		shown += len(out.Preview)
+	}
+	w.do("target resume", nil)
+	if written := len(w.decide().Edits); shown != 5 || written != 5 {
+		t.Errorf("%d edits were shown and %d are written, want 5", shown, written)
+	}
+}
