@@ -26,8 +26,11 @@ func (d *decision) largest(units []*unit, try tryFunc) (best *attempt, bad map[*
 			return d.siftHopeful(nil, units, all, try)
 		}
 	}
+	if best, bad = siftUnits(nil, units, try); best != nil {
+		best = seatOlder(units, best, bad, try)
+	}
 	// Two that need each other are kept apart only by a third that fails.
-	if best, bad = siftUnits(nil, units, try); len(bad) <= 2 || d.plan.Lost {
+	if len(bad) <= 2 || d.plan.Lost {
 		return best, bad
 	}
 	var passed []*unit

@@ -47,12 +47,14 @@ func TestConfigsThatNeedEachOtherConvergeAmongManyThatFail(t *testing.T) {
 }
 
 func TestOlderConfigWinsAmongManyThatFail(t *testing.T) {
-	outcomes := newWorld(t, io.Discard).amongBroken(3,
-		[]string{"vlan", "/vlan[id=10] {}"},
-		[]string{"older", "/interface[name=eth0] {access-vlan: 10, mtu: 9000}"},
-		[]string{"younger", "/interface[name=eth0]/mtu 1600"})
-	if p := outcomes["younger"].Problem; !outcomes["older"].Current || p == nil || p.Kind != deviation.Conflict {
-		t.Errorf("the older has the problem %+v, and the younger %+v", outcomes["older"].Problem, p)
+	vlan := []string{"vlan", "/vlan[id=10] {}"}
+	older := []string{"older", "/interface[name=eth0] {access-vlan: 10, mtu: 9000}"}
+	younger := []string{"younger", "/interface[name=eth0]/mtu 1600"}
+	for at, configs := range [][][]string{{vlan, older, younger}, {older, vlan, younger}, {older, younger, vlan}} {
+		outcomes := newWorld(t, io.Discard).amongBroken(3, configs...)
+		if p := outcomes["younger"].Problem; !outcomes["older"].Current || p == nil || p.Kind != deviation.Conflict {
+			t.Errorf("with the VLAN in place %d, the older has the problem %+v, and the younger %+v", at, outcomes["older"].Problem, p)
+		}
 	}
 }
 
