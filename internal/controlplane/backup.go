@@ -14,6 +14,8 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
+
+	"github.com/plumb-net/plumb/internal/atomicfile"
 )
 
 const (
@@ -44,7 +46,7 @@ func Backup(ctx context.Context, dir, file string) (Summary, error) {
 	if err != nil {
 		return Summary{}, fmt.Errorf("reading the new backup again: %w", advise(err))
 	}
-	return summary, moveIn(f.Name(), file)
+	return summary, atomicfile.Rename(f.Name(), file)
 }
 
 func readBack(f *os.File) (Summary, error) {

@@ -11,6 +11,8 @@ import (
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/plumb-net/plumb/internal/atomicfile"
 )
 
 // stateDir is the locked directory of one Server:
@@ -129,7 +131,7 @@ func (d *stateDir) save() error {
 	if err != nil {
 		return err
 	}
-	return d.writeFile(d.statePath(), data)
+	return atomicfile.Write(d.statePath(), data)
 }
 
 func (d *stateDir) writeKubeconfig() error {
@@ -144,31 +146,5 @@ func (d *stateDir) writeKubeconfig() error {
 	if err != nil {
 		return err
 	}
-	return d.writeFile(filepath.Join(d.root, "kubeconfig"), data)
-}
-
-// writeFile replaces a private file so that a crash leaves the old content or
-// the new. The lock makes one temporary name enough.
-func (d *stateDir) writeFile(path string, data []byte) error {
-	f, err := os.OpenFile(d.path("tmp"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return moveIn(f.Name(), path)
-}
-
-// moveIn renames a file or folder, and returns once that is on disk.
-func moveIn(from, path string) error {
-	if err := os.Rename(from, path); err != nil {
-		return err
-	}
-	parent, err := fileutil.OpenDir(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(parent.Sync(), parent.Close())
+	return atomicfile.Write(filepath.Join(d.root, "kubeconfig"), data)
 }

@@ -10,6 +10,8 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"k8s.io/client-go/rest"
+
+	"github.com/plumb-net/plumb/internal/atomicfile"
 )
 
 const (
@@ -65,7 +67,7 @@ func (a *archiveReader) restore(ctx context.Context, o Options, adjust func(*res
 	if err := errors.Join(adjust(s.Config()), s.Close()); err != nil {
 		return Summary{}, err
 	}
-	return summary, moveIn(staged.path(""), final.path(""))
+	return summary, atomicfile.Rename(staged.path(""), final.path(""))
 }
 
 func requireEmpty(dir string) error {

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/plumb-net/plumb/internal/atomicfile"
 	"github.com/plumb-net/plumb/internal/sim"
-	"github.com/plumb-net/plumb/internal/sim/atomicfile"
 	"github.com/plumb-net/plumb/internal/sim/certs"
 	"github.com/plumb-net/plumb/internal/sim/sshkey"
 )

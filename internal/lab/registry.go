@@ -20,7 +20,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/registry"
 
-	"github.com/plumb-net/plumb/internal/sim/atomicfile"
+	"github.com/plumb-net/plumb/internal/atomicfile"
 )
 
 const maxRegistryRequest = 4 << 20

@@ -1,7 +1,7 @@
 // Package sim is a simulated network device.
 //
 // It stands in for real ones, so it is strict where they are: every write is
-// validated and is all or nothing, and bad requests are refused as the
+// validated, every commit is all or nothing, and bad requests are refused as the
 // specifications say. Switches give it the quirks and faults of real devices.
 //
 // A Device is the datastore, and knows no protocol; the gnmi*.go and netconf*.go
@@ -195,6 +195,9 @@ func (d *Device) admits(user, password string) bool {
 	want, known := d.users[user]
 	return len(d.users) == 0 || known && subtle.ConstantTimeCompare([]byte(want), []byte(password)) == 1
 }
+
+// maxRequest is the size in bytes of the largest request, in either protocol.
+const maxRequest = 256 << 20
 
 // maxErrors keeps a refusal short enough for a gRPC trailer.
 const maxErrors = 5

@@ -20,9 +20,6 @@ import (
 const (
 	gnmiVersion = "0.10.0"
 
-	// maxRequest is the size in bytes of the largest request.
-	maxRequest = 256 << 20
-
 	// maxElems is the number of elements in the longest path.
 	maxElems = 256
 

@@ -13,9 +13,6 @@ import (
 	"github.com/plumb-net/plumb/internal/sim/framing"
 )
 
-// maxMessage is the size in bytes of the largest NETCONF request.
-const maxMessage = 256 << 20
-
 // A netconfSession answers requests in turn, while a subscription may send beside it.
 type netconfSession struct {
 	author
@@ -58,7 +55,7 @@ func (s *netconfSession) run() error {
 		return err
 	}
 	for !s.closed {
-		message, err := s.framing.Read(in, maxMessage)
+		message, err := s.framing.Read(in, maxRequest)
 		if errors.Is(err, io.EOF) && s.subscribed {
 			<-s.ctx.Done() // A client may close its side and go on listening.
 		}

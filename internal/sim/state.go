@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/plumb-net/plumb/internal/sim/atomicfile"
+	"github.com/plumb-net/plumb/internal/atomicfile"
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )

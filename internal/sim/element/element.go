@@ -33,7 +33,7 @@ type Attribute struct {
 	Value string
 }
 
-// An Element is one node of a document. The methods that only look take nil
+// An Element is one node of a document. Child, Word and Lookup take nil
 // for an element that is not there.
 type Element struct {
 	Name

@@ -19,7 +19,12 @@ func Write(name string, data []byte) error {
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), name); err != nil {
+	return Rename(f.Name(), name)
+}
+
+// Rename moves a file or folder, and returns once that is on disk.
+func Rename(from, name string) error {
+	if err := os.Rename(from, name); err != nil {
 		return err
 	}
 	dir, err := os.Open(filepath.Dir(name))
