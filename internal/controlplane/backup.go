@@ -76,6 +76,9 @@ func (d *stateDir) backUp(ctx context.Context, w io.Writer) error {
 	case err != nil:
 		return err
 	}
+	if err := d.requireDatabase(); err != nil {
+		return errors.Join(err, d.close())
+	}
 	// etcd writes wherever it starts, and the folder's disk may be full.
 	scratch, err := os.MkdirTemp("", "plumb-backup-")
 	if err != nil {

@@ -193,6 +193,10 @@ func TestADamagedDirectoryIsRefused(t *testing.T) {
 		{"state.json", `{"format": 1`, "is damaged"},
 		{"state.json", "", "holds the key to the Secrets, is missing"},
 		{"etcd", "", "holds every object, is missing"},
+		{"etcd/member", "", "holds every object, is missing"},
+		{"etcd/member/snap/db", "", "holds every object, is missing"},
+		{"etcd/member/wal", "", "the latest changes, are missing"},
+		{"etcd/member/wal/0000000000000000-0000000000000000.wal", "", "the latest changes, are missing"},
 		{"etcd/member/snap/db", strings.Repeat("junk", 5000), "is damaged"},
 	} {
 		path := filepath.Join(good, "controlplane", c.file)
@@ -202,6 +206,10 @@ func TestADamagedDirectoryIsRefused(t *testing.T) {
 		}
 		_, err := Start(t.Context(), Options{Dir: good})
 		wantError(t, err, c.want)
+		if strings.HasPrefix(c.file, "etcd") {
+			_, err = Backup(t.Context(), good, filepath.Join(t.TempDir(), "backup"))
+			wantError(t, err, c.want)
+		}
 		check(t, os.RemoveAll(path))
 		check(t, os.Rename(path+".good", path))
 	}

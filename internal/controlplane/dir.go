@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
+	"go.etcd.io/etcd/server/v3/storage/datadir"
+	"go.etcd.io/etcd/server/v3/storage/wal"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -103,8 +105,18 @@ func (d *stateDir) load() error {
 		// no request was ever served.
 		return os.RemoveAll(d.etcdPath())
 	}
-	if !fileutil.Exist(d.etcdPath()) {
-		return fmt.Errorf("%s, which holds every object, is missing; restore it, or use a new directory", d.etcdPath())
+	return d.requireDatabase()
+}
+
+// requireDatabase fails if a part of etcd's data is gone, which etcd would take
+// for a first start.
+func (d *stateDir) requireDatabase() error {
+	const advice = "restore it, or use a new directory"
+	if file := datadir.ToBackendFileName(d.etcdPath()); !fileutil.Exist(file) {
+		return fmt.Errorf("%s, which holds every object, is missing; %s", file, advice)
+	}
+	if logs := datadir.ToWALDir(d.etcdPath()); !wal.Exist(logs) {
+		return fmt.Errorf("the logs in %s, which hold the latest changes, are missing; %s", logs, advice)
 	}
 	return nil
 }
