@@ -44,14 +44,17 @@ func ParsePattern(root *schema.Node, text string) (Pattern, error) {
 
 func patternKeys(p Path, given []Key) (map[int]string, error) {
 	leaves := p.Last().Node.Keys()
-	keys := map[int]string{}
+	keys, seen := map[int]string{}, make([]bool, len(leaves))
 	for _, k := range given {
 		name := k.Name[strings.IndexByte(k.Name, ':')+1:]
 		i := slices.IndexFunc(leaves, func(n *schema.Node) bool { return n.Name == name })
 		if i < 0 {
 			return nil, Errorf(p, RuleKey, "no key %q; write %s", k.Name, keyForm(leaves))
 		}
-		if k.Value == "*" {
+		if seen[i] {
+			return nil, Errorf(p, RuleKey, "the key %q is given twice", k.Name)
+		}
+		if seen[i] = true; k.Value == "*" {
 			continue
 		}
 		var err error

@@ -48,7 +48,7 @@ func TestLongerPatternsAndThenKeyedOnesAreMoreSpecific(t *testing.T) {
 }
 
 func TestBadPatternsAreRefused(t *testing.T) {
-	for _, text := range []string{"/route[", "/rout", "/route[id=1]", "/vlan[id=1]", "/system[a=*]", "/system/uptime"} {
+	for _, text := range []string{"/route[", "/rout", "/route[id=1]", "/vlan[id=1]", "/system[a=*]", "/system/uptime", "/interface[name=a][name=b]", "/interface[name=*][name=b]"} {
 		if _, err := path.ParsePattern(yangtest.Probe(t).Root(), text); err == nil {
 			t.Errorf("%s is read", text)
 		}

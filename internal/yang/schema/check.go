@@ -153,7 +153,11 @@ func (c *compiler) checkMeaning(s clause, in *scope, body extent) extent {
 		body.width = 1
 	case "container", "anydata", "anyxml":
 		body.width = 1
-	case "augment", "deviation", "refine", "unique", "if-feature":
+	case "augment", "deviation", "refine":
+		for prefix := range targetSteps(s) {
+			c.resolve(s, prefix)
+		}
+	case "unique", "if-feature":
 		for name := range strings.FieldsFuncSeq(s.Argument, separatesNames) {
 			prefix, _ := splitName(name)
 			c.resolve(s, prefix)

@@ -24,6 +24,8 @@ var faults = map[string]string{
 	`container c { if-feature "(no:f)"; }`:                        `unknown prefix "no"`,
 	`no:extension;`:                                               `unknown prefix "no"`,
 	`augment /no:c { anydata x; }`:                                `unknown prefix "no"`,
+	`container c; augment "/c ap:d" { anydata x; }`:               `unknown prefix "c ap"`,
+	`deviation "/(ap:c)" { deviate not-supported; }`:              `unknown prefix "(ap"`,
 	`grouping g { container c { uses g; } }`:                      `grouping "g" refers to itself`,
 	`typedef t { type union { type t; } }`:                        `typedef "t" refers to itself`,
 	`identity i { base j; } identity j { base i; }`:               "derived from itself",

@@ -36,13 +36,27 @@ func (c *compiler) typedef(d *definition) *Type {
 	t := *c.types[s]
 	t.Name = d.Argument
 	t.marks |= typedefMarks(d.clause, &t)
-	if t.Kind == String && t.notation == verbatim {
-		t.notation = notationOf(t.Name)
+	if n := notationOf(t.Name); n != verbatim {
+		t.takeNotation(n)
 	}
 	if fallback := find(d.statement, "default"); fallback != nil {
 		t.fallback = clause{fallback, d.src}
 	}
 	return &t
+}
+
+// takeNotation gives n to a string that has none, and to the strings that a union spells out itself.
+func (t *Type) takeNotation(n notation) {
+	if t.Kind == String && t.notation == verbatim {
+		t.notation = n
+	}
+	t.members = slices.Clone(t.members)
+	for i, m := range t.members {
+		if m.Name == String.String() {
+			t.members[i] = new(*m)
+			t.members[i].takeNotation(n)
+		}
+	}
 }
 
 // compileType compiles a type statement whose members, if any, are compiled. It is nil after an error.

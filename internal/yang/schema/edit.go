@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -31,11 +32,21 @@ func isUsesEdit(s *statement) bool { return s.Keyword == "refine" || s.Keyword =
 // newEdit reads the target's path. moduleOf gives the module that a prefix stands for.
 func newEdit(s clause, module *Module, moduleOf func(prefix string) *Module) edit {
 	e := edit{clause: s, module: module}
-	for part := range strings.SplitSeq(strings.TrimPrefix(strings.TrimSpace(s.Argument), "/"), "/") {
-		prefix, name := splitName(strings.TrimSpace(part))
+	for prefix, name := range targetSteps(s) {
 		e.path = append(e.path, step{moduleOf(prefix), name})
 	}
 	return e
+}
+
+// targetSteps yields the prefix and name of each step to an edit's target.
+func targetSteps(s clause) iter.Seq2[string, string] {
+	return func(yield func(prefix, name string) bool) {
+		for part := range strings.SplitSeq(strings.TrimPrefix(strings.TrimSpace(s.Argument), "/"), "/") {
+			if !yield(splitName(strings.TrimSpace(part))) {
+				return
+			}
+		}
+	}
 }
 
 // usesEdits returns the edits of a uses whose nodes join the given module.

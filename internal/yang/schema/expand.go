@@ -49,6 +49,7 @@ type family struct {
 	choices  []*Choice
 	byName   map[string]*Node      // the first child of each name
 	removed  map[string]*statement // names that are not supported, each with the if-feature at fault or nil
+	keyless  []string              // config lists that are left out, since nothing tells their entries apart
 }
 
 var childless = &family{}
@@ -102,12 +103,17 @@ func (b builder) settle(it item, at place) (properties, place) {
 		}
 	}
 	if at.removed = at.removed || p.absent || at.guard.support == unsupported; at.removed {
-		for _, e := range it.edits {
-			e.arrive()
-		}
+		it.excuseEdits()
 	}
 	at.config = at.config && !p.state
 	return p, at
+}
+
+// excuseEdits keeps the edits of an item that is left out from failing for want of a target.
+func (it item) excuseEdits() {
+	for _, e := range it.edits {
+		e.arrive()
+	}
 }
 
 func (b builder) add(items []item, outer place) {
@@ -119,6 +125,10 @@ func (b builder) add(items []item, outer place) {
 			b.remove(it, at.guard)
 		case it.Keyword == "case":
 			b.parent.schema.warn(it.statement, "case %s is skipped: it is not in a choice", it.Argument)
+		case it.Keyword == "list" && at.config && strings.TrimSpace(argument(it.statement, "key")) == "":
+			b.parent.schema.warn(it.statement, "list %s is skipped: it is config, and has no key", it.Argument)
+			b.keyless = append(b.keyless, it.Argument)
+			it.excuseEdits()
 		default:
 			b.addNode(it, p, at)
 		}

@@ -192,6 +192,7 @@ func TestWhatCannotBeEvaluatedIsSkippedWithAWarning(t *testing.T) {
 		{`leaf x { type string { pattern '\p{IsKlingon}'; } default d; }`, "x(=d)", "IsKlingon"},
 		{`leaf x { type int8; default 300; }`, "x(int8)", `default "300"`},
 		{`list l { config false; unique no; }`, "l(state)", `unique "no"`},
+		{`anydata x; list l { container c; } augment /l/c { anydata y; }`, "x(any)", "has no key"},
 		{`anydata x; container x;`, "x(any)", "name is taken"},
 	} {
 		s := yangtest.Compile(t, module("a", c.body))

@@ -1,6 +1,9 @@
 package schema
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // parseInstancePath spells an instance-identifier as devices do: with no space around
 // a predicate's parts, and with single quotes where the value allows them.
@@ -33,6 +36,10 @@ func parseInstancePath(text string) (string, fault) {
 
 func isTidyPath(text string) bool { return !strings.ContainsAny(text, " \t\"") }
 
+// instancePredicate is a position, or the value of a key or an item. Unlike
+// RFC 7950, it takes a number without quotes.
+var instancePredicate = regexp.MustCompile(`^\[[ \t]*(\d+|(\.|[A-Za-z_][\w.:-]*)[ \t]*=[ \t]*('[^']*'|"[^"]*"|-?[\d.]+))[ \t]*\]$`)
+
 // isInstancePath checks the shape /name[predicate]/name. It does not look up the names.
 func isInstancePath(text string) bool {
 	if text == "" || forbiddenAt(text) >= 0 {
@@ -47,7 +54,7 @@ func isInstancePath(text string) bool {
 			return false
 		}
 		for text = text[end:]; strings.HasPrefix(text, "["); text = text[end:] {
-			if end = predicateSize(text); end == 0 {
+			if end = predicateSize(text); !instancePredicate.MatchString(text[:end]) {
 				return false
 			}
 		}

@@ -86,6 +86,20 @@ func (n *Node) expanded() *family {
 // Modules returns the modules of the schema that n belongs to, sorted by name.
 func (n *Node) Modules() []*Module { return n.schema.modules }
 
+// ModuleNamed returns one of the modules of the schema that n belongs to, or nil.
+func (n *Node) ModuleNamed(name string) *Module {
+	i, found := slices.BinarySearchFunc(n.Modules(), name, func(m *Module, name string) int { return strings.Compare(m.Name, name) })
+	if !found {
+		return nil
+	}
+	return n.Modules()[i]
+}
+
+// IsKey reports whether n is a key of a list.
+func (n *Node) IsKey() bool {
+	return n.Parent != nil && n.Parent.Kind == List && n.Index < len(n.Parent.Keys())
+}
+
 // Children returns the child nodes, state included. A list's keys come first,
 // in the order of its key statement.
 func (n *Node) Children() []*Node { return slices.Clip(n.expanded().children) }
@@ -149,6 +163,9 @@ func (n *Node) Lookup(name string) (*Node, error) {
 	}
 	if lacks := n.expanded().removed[bare]; lacks != nil {
 		return nil, fmt.Errorf("no child %s with the device's features: it needs %s", quote(name), quote(lacks.Argument))
+	}
+	if slices.Contains(n.expanded().keyless, bare) {
+		return nil, fmt.Errorf("the list %s cannot be managed: its model gives it no key", quote(name))
 	}
 	for _, c := range n.Choices() {
 		if c.Name == bare || slices.ContainsFunc(c.Cases, func(c *Case) bool { return c.Name == bare }) {

@@ -17,6 +17,7 @@ const valueTypedefs = `
 	typedef lower { type string { pattern '[a-z]*'; } }
 	typedef flags { type bits { bit b { position 3; } bit c; bit a { position 1; } } }
 	typedef ipv6-address { type string { pattern '[0-9a-fA-F:]*'; } }
+	typedef ip-prefix { type union { type string { pattern '[0-9./]*'; } type string { pattern '[0-9a-fA-F:/]*'; } } }
 	typedef date-and-time { type string; }
 	typedef hex-string { type string { pattern '[0-9A-F]*'; } }
 `
@@ -66,6 +67,10 @@ var values = []struct {
 	{`identityref { base kind; base fast; }`, map[string]string{"gig": "a:gig", "eth": "!not an"}},
 	{`instance-identifier;`, map[string]string{"/a:l[k=']/'][2]/x": "/a:l[k=']/'][2]/x", "a": "!not a path", "/a[k='": "!not a path", "/": "!not a path"}},
 	{`instance-identifier { require-instance false; }`, map[string]string{`/l[ k = "a b" ][j="it's"][i='"']`: `/l[k='a b'][j="it's"][i='"']`}},
+	{`instance-identifier;`, map[string]string{
+		"/l[.='a']": "/l[.='a']", "/l[a:k = 7]": "/l[a:k=7]", "/x[deref(.)]": "!not a path", "/l[]": "!not a path", "/l[k='a' or 1]": "!not a path", "/l[k=a]": "!not a path",
+	}},
+	{`ip-prefix;`, map[string]string{"2001:DB8::0:1/64": "2001:db8::1/64", "10.0.0.1/8": "10.0.0.1/8"}},
 	{`inet:ip-address;`, map[string]string{
 		"10.0.0.1": "10.0.0.1", "2001:DB8:0:0:0:0:0:01": "2001:db8::1", "FE80::1%Eth0": "fe80::1%Eth0", "::FFFF:102:304": "::ffff:1.2.3.4",
 		"10.0.0.256": "!fits no member of ip-address", "A::1::2": "!fits no member",

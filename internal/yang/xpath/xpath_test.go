@@ -256,6 +256,19 @@ func TestEndlessWorkIsCutOff(t *testing.T) {
 	newBench(t, "m").check(t, strings.Repeat("//*[", 12)+"1"+strings.Repeat("]", 12)+" -> unknown")
 }
 
+// A device may hold a value that is outside its type.
+func TestAValueThatRefersToItselfNamesNothing(t *testing.T) {
+	b := newBench(t, "m")
+	leaf := b.top.Schema.Child("node")
+	const value = "/m:top/node[deref(.)]"
+	b.top.Data = tree.NewContainer(b.top.Schema, []tree.Node{tree.NewLeaf(leaf, value)})
+	b.top.Parent.Data = tree.NewContainer(b.top.Parent.Schema, []tree.Node{b.top.Data})
+	e := NewEvaluator(For(b.top.Schema))
+	if got := e.Names(b.top.Item(leaf, 0, value)); got != False || e.steps > 100 {
+		t.Errorf("got %v after %d steps", got, e.steps)
+	}
+}
+
 func TestKeysAreLookedUp(t *testing.T) {
 	b := newBench(t, "m")
 	root := b.top.Parent
