@@ -134,6 +134,7 @@ var failureReasons = map[dataserver.FailureKind]string{
 	dataserver.Untrusted:         v1alpha1.ReasonUntrusted,
 	dataserver.DownloadFailed:    v1alpha1.ReasonDownloadFailed,
 	dataserver.Unconfirmed:       v1alpha1.ReasonUnconfirmed,
+	dataserver.Internal:          v1alpha1.ReasonInternalError,
 	dataserver.ReadFailed:        v1alpha1.ReasonReadFailed,
 	dataserver.LedgerUnavailable: v1alpha1.ReasonLedgerUnavailable,
 }

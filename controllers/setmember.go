@@ -29,6 +29,7 @@ var (
 	// lossReasons are those of a Target whose device a change may have cut off.
 	lossReasons = []string{
 		v1alpha1.ReasonUnreachable, v1alpha1.ReasonLoginFailed, v1alpha1.ReasonUntrusted, v1alpha1.ReasonReadFailed, v1alpha1.ReasonConfigLost,
+		v1alpha1.ReasonInternalError,
 	}
 )
 

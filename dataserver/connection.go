@@ -45,7 +45,7 @@ type connection struct {
 	woke        time.Time // when the news that is being acted on came
 }
 
-// dial connects, starts to follow the device, and reads it in full.
+// dial returns a connection, which must be closed.
 func (l *loop) dial(ctx, linkCtx context.Context, in *Input) (*connection, error) {
 	session, err := l.login(linkCtx, in.Link)
 	if err != nil {
@@ -53,32 +53,36 @@ func (l *loop) dial(ctx, linkCtx context.Context, in *Input) (*connection, error
 	}
 	c := &connection{loop: l, in: in, session: session, ctx: ctx, returned: true, woke: time.Now(), applied: intent.Merge(nil)}
 	c.linkCtx, c.hangUp = context.WithCancel(linkCtx)
-	c.scope = in.Link.Paths
-	c.scope.widen(in.Configs, l.keeper.Ledger)
+	return c, nil
+}
+
+// open starts to follow the device, and reads it in full.
+func (c *connection) open() error {
+	c.scope = c.in.Link.Paths
+	c.scope.widen(c.in.Configs, c.keeper.Ledger)
 	if err := c.resumeTrial(); err != nil {
-		c.close()
-		return nil, err
+		return err
 	}
 	// What happened while nobody was listening has no known author.
-	l.authors = authors{}
+	c.authors = authors{}
 	// The stream starts before the read, so that no change falls between them.
-	if err = c.follow(); err == nil {
-		err = l.reading.pass(c.linkCtx, func() error { return c.read(nil) })
+	err := c.follow()
+	if err == nil {
+		err = c.reading.pass(c.linkCtx, func() error { return c.read(nil) })
 	}
 	if err != nil {
-		c.close()
-		return nil, failure(ReadFailed, err)
+		return failure(ReadFailed, err)
 	}
-	c.reread = c.reread.Add(-headStart(l.id, c.interval))
-	if l.keeper.recover(c.mirror.running) {
-		l.startup.due = true
+	c.reread = c.reread.Add(-headStart(c.id, c.interval))
+	if c.keeper.recover(c.mirror.running) {
+		c.startup.due = true
 	}
-	if plan := l.unaudited; plan != nil && plan.Landed(c.mirror.running) {
-		l.opts.Wrote(l.id, plan.Edits)
+	if plan := c.unaudited; plan != nil && plan.Landed(c.mirror.running) {
+		c.opts.Wrote(c.id, plan.Edits)
 	}
-	l.unaudited = nil
-	l.log.Info("connected", "streaming", c.feed != nil)
-	return c, nil
+	c.unaudited = nil
+	c.log.Info("connected", "streaming", c.feed != nil)
+	return nil
 }
 
 func (c *connection) follow() error {
@@ -86,7 +90,7 @@ func (c *connection) follow() error {
 	if link.Sync != Poll {
 		switch stream, err := c.session.Watch(c.linkCtx); {
 		case err == nil:
-			c.feed = startFeed(stream)
+			c.feed = startFeed(stream, c.log)
 		case !errors.Is(err, targets.ErrNoStream):
 			return c.scrub(err)
 		case link.Sync == Stream:

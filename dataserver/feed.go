@@ -1,6 +1,7 @@
 package dataserver
 
 import (
+	"log/slog"
 	"sync"
 
 	"github.com/plumb-net/plumb/targets"
@@ -21,11 +22,16 @@ type feed struct {
 	err     error
 }
 
-func startFeed(stream targets.Stream) *feed {
+func startFeed(stream targets.Stream, log *slog.Logger) *feed {
 	f := &feed{signal: make(chan struct{}, 1), done: make(chan struct{})}
 	go func() {
 		defer close(f.done)
-		for f.add(stream.Next()) {
+		fault := contain(log, func() {
+			for f.add(stream.Next()) {
+			}
+		})
+		if fault != nil {
+			f.add(nil, fault)
 		}
 	}()
 	return f

@@ -49,8 +49,8 @@ type rig struct {
 	// trap names the point at which the next confirmed commit hangs, until the server is closed.
 	trap atomic.Pointer[string]
 
-	// drifted is set once any report has shown drift.
-	drifted atomic.Bool
+	// drifted is set once any report has shown drift, and faulted once one has shown a panic.
+	drifted, faulted atomic.Bool
 }
 
 type flakyStore struct {
@@ -134,8 +134,12 @@ func (r *rig) start() {
 		Store:    func(dataserver.ID) ledger.Store { return &r.store },
 		Reported: func(id dataserver.ID) {
 			r.reports.Add(1)
-			if report := server.Report(id); report != nil && accepted(report) > 0 {
+			switch report := server.Report(id); {
+			case report == nil:
+			case accepted(report) > 0:
 				r.drifted.Store(true)
+			case report.Failure != nil && report.Failure.Kind == dataserver.Internal:
+				r.faulted.Store(true)
 			}
 		},
 		Permit: func() error {

@@ -58,14 +58,14 @@ func (l *loop) run(ctx context.Context) {
 	failures := 0
 	for ctx.Err() == nil {
 		in, linkCtx, unlink := l.inbox.linked(ctx)
-		f, served := l.connect(ctx, linkCtx, in)
+		f, served := l.connectSafely(ctx, linkCtx, in)
 		if served >= steady {
 			failures = 0
 		}
 		switch {
 		case linkCtx.Err() != nil:
 			failures = 0
-		case served > 0 && failures == 0 && f.Kind != LoginFailed:
+		case served > 0 && failures == 0 && f.Kind != LoginFailed && f.Kind != Internal:
 			// A connection may drop once without that being news.
 			l.log.Info("connecting again", "cause", f)
 			failures++
@@ -77,6 +77,16 @@ func (l *loop) run(ctx context.Context) {
 		}
 		unlink()
 	}
+}
+
+// connectSafely takes a panic for a crash of this loop alone: what it was in the
+// middle of is forgotten, and the ledger and the device tell what has happened.
+func (l *loop) connectSafely(ctx, linkCtx context.Context, in *Input) (f *Failure, served time.Duration) {
+	if fault := contain(l.log, func() { f, served = l.connect(ctx, linkCtx, in) }); fault != nil {
+		l.keeper, l.history = nil, deviation.NewHistory()
+		return &Failure{Internal, fault}, 0
+	}
+	return f, served
 }
 
 // connect serves the device until that fails, and says for how long it did.
@@ -97,6 +107,9 @@ func (l *loop) connect(ctx, linkCtx context.Context, in *Input) (*Failure, time.
 		return l.broken(err), 0
 	}
 	defer c.close()
+	if err := c.open(); err != nil {
+		return l.broken(err), 0
+	}
 	err = c.serve()
 	// The wait for a call that times out is no service.
 	served := time.Nanosecond

@@ -75,6 +75,7 @@ const (
 	LedgerCorrupt
 	DownloadFailed
 	Unconfirmed // the fate of a confirmed commit is not known yet
+	Internal    // plumb has panicked
 )
 
 // failure classifies err, or else gives it a kind.
@@ -89,6 +90,8 @@ func failure(otherwise FailureKind, err error) *Failure {
 		return &Failure{Untrusted, err}
 	case errors.Is(err, ledger.ErrCorrupt):
 		return &Failure{LedgerCorrupt, err}
+	case errors.Is(err, errFault):
+		return &Failure{Internal, err}
 	default:
 		return &Failure{otherwise, err}
 	}

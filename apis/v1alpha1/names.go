@@ -118,6 +118,7 @@ const (
 	ReasonReadFailed        = "ReadFailed"
 	ReasonDownloadFailed    = "DownloadFailed"
 	ReasonUnconfirmed       = "Unconfirmed"
+	ReasonInternalError     = "InternalError"
 	ReasonSaveFailed        = "SaveFailed"
 	ReasonLedgerUnavailable = "LedgerUnavailable"
 	ReasonLedgerCorrupt     = "LedgerCorrupt"

@@ -1,0 +1,31 @@
+package dataserver
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"runtime/debug"
+)
+
+var errFault = errors.New("plumb met a fault of its own while it served this device; the operator's log has the place")
+
+// contain turns a panic in work into errFault. What one device sends, or is to
+// be sent, would otherwise stop the operator for all, and again at each start.
+func contain(log *slog.Logger, work func()) (err error) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		// Only the runtime's own words are sure to hold no secret.
+		what := fmt.Sprintf("%T", cause)
+		if own, ok := cause.(runtime.Error); ok {
+			what = own.Error()
+		}
+		log.Error("a fault in plumb", "cause", what, "stack", string(debug.Stack()))
+		err = errFault
+	}()
+	work()
+	return nil
+}
