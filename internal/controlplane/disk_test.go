@@ -18,11 +18,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	"go.etcd.io/etcd/server/v3/storage/datadir"
+	"go.etcd.io/etcd/server/v3/storage/wal"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -139,7 +141,7 @@ func TestTheDatabaseGivesBackTheRoomOfOldRevisions(t *testing.T) {
 	check(t, first.Close())
 	before := databaseSize(t, dir)
 
-	s, err := Start(t.Context(), Options{Dir: dir, upkeep: upkeep{every: 200 * time.Millisecond, slack: 1 << 20}})
+	s, err := Start(t.Context(), Options{Dir: dir, upkeep: upkeep{every: 200 * time.Millisecond, slack: 1 << 20, full: quota}})
 	check(t, err)
 	defer s.Close()
 	err = wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, startTimeout, true, func(context.Context) (bool, error) {
@@ -153,6 +155,17 @@ func TestTheDatabaseGivesBackTheRoomOfOldRevisions(t *testing.T) {
 	}
 }
 
+// closeAsFull leaves a database as one that has gone over its quota.
+func closeAsFull(t *testing.T, db *etcd) {
+	_, err := db.member.Server.Alarm(t.Context(), &etcdserverpb.AlarmRequest{
+		Action: etcdserverpb.AlarmRequest_ACTIVATE, Alarm: etcdserverpb.AlarmType_NOSPACE, MemberID: uint64(db.member.Server.MemberID()),
+	})
+	check(t, err)
+	_, err = db.client.Put(t.Context(), "k", "v")
+	wantError(t, err, "space exceeded")
+	check(t, db.close())
+}
+
 func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
 	dir := t.TempDir()
 	check(t, start(t, dir).Close())
@@ -162,16 +175,10 @@ func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
 		_, err = db.client.Put(t.Context(), "k", strings.Repeat("x", 500_000))
 		check(t, err)
 	}
-	_, err = db.member.Server.Alarm(t.Context(), &etcdserverpb.AlarmRequest{
-		Action: etcdserverpb.AlarmRequest_ACTIVATE, Alarm: etcdserverpb.AlarmType_NOSPACE, MemberID: uint64(db.member.Server.MemberID()),
-	})
-	check(t, err)
-	_, err = db.client.Put(t.Context(), "k", "v")
-	wantError(t, err, "space exceeded")
-	check(t, db.close())
+	closeAsFull(t, db)
 
 	before := databaseSize(t, dir)
-	s, err := Start(t.Context(), Options{Dir: dir, upkeep: upkeep{every: time.Hour, slack: 1 << 20}})
+	s, err := Start(t.Context(), Options{Dir: dir, upkeep: upkeep{every: time.Hour, slack: 1 << 20, full: quota}})
 	check(t, err)
 	defer s.Close()
 	if after := databaseSize(t, dir); after > before/4 {
@@ -179,6 +186,72 @@ func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
 	}
 	_, err = clientFor(t, dir).CoreV1().ConfigMaps("default").Create(t.Context(), bulky("m", 1), metav1.CreateOptions{})
 	check(t, err)
+}
+
+func TestADatabaseFullOfObjectsStartsAndCanBeEmptied(t *testing.T) {
+	dir := t.TempDir()
+	first := start(t, dir)
+	maps := clientFor(t, dir).CoreV1().ConfigMaps("default")
+	const objects = 20
+	for i := range objects {
+		_, err := maps.Create(t.Context(), bulky(fmt.Sprint("m", i), 500_000), metav1.CreateOptions{})
+		check(t, err)
+	}
+	check(t, first.Close())
+	db, err := startEtcd(t.Context(), (&stateDir{root: dir}).etcdPath())
+	check(t, err)
+	closeAsFull(t, db)
+
+	small := upkeep{every: 200 * time.Millisecond, slack: 1 << 20, full: 5 << 20}
+	widgets, err := os.ReadFile("testdata/crd/widgets.yaml")
+	check(t, err)
+	upgraded := fstest.MapFS{"gadgets.yaml": {Data: bytes.ReplaceAll(widgets, []byte("widget"), []byte("gadget"))}}
+	_, err = Start(t.Context(), Options{Dir: dir, CRDs: upgraded, upkeep: small})
+	wantError(t, err, "start the version of plumb that ran here last")
+
+	s, err := Start(t.Context(), Options{Dir: dir, CRDs: os.DirFS("testdata/crd"), upkeep: small})
+	check(t, err)
+	defer s.Close()
+	_, err = maps.Create(t.Context(), bulky("more", 1), metav1.CreateOptions{})
+	wantError(t, err, "space exceeded")
+	for i := range objects {
+		check(t, maps.Delete(t.Context(), fmt.Sprint("m", i), metav1.DeleteOptions{}))
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), startTimeout)
+	defer cancel()
+	check(t, poll(ctx, func() error {
+		_, err := maps.Create(t.Context(), bulky("more", 1), metav1.CreateOptions{})
+		return err
+	}))
+}
+
+func TestOldLogsGoAfterAFewHundredWrites(t *testing.T) {
+	defer func(size int64) { wal.SegmentSizeBytes = size }(wal.SegmentSizeBytes)
+	wal.SegmentSizeBytes /= 1000
+	dir := t.TempDir()
+	db, err := startEtcd(t.Context(), dir)
+	check(t, err)
+	for range 1000 {
+		_, err = db.client.Put(t.Context(), "k", strings.Repeat("x", 1000))
+		check(t, err)
+	}
+	check(t, db.close())
+
+	// etcd looks for old logs when it starts, and then twice a minute.
+	db, err = startEtcd(t.Context(), dir)
+	check(t, err)
+	defer db.close()
+	ctx, cancel := context.WithTimeout(t.Context(), startTimeout)
+	defer cancel()
+	check(t, poll(ctx, func() error {
+		if logs, err := fileutil.ReadDir(datadir.ToWALDir(dir), fileutil.WithExt(".wal")); err != nil || len(logs) > 5 {
+			return errors.Join(err, fmt.Errorf("%d logs are kept", len(logs)))
+		}
+		return nil
+	}))
+	if got, err := db.client.Get(t.Context(), "k"); err != nil || got.Kvs[0].Version != 1000 {
+		t.Errorf("writes are lost: %v, %v", got, err)
+	}
 }
 
 func TestTheCertificateHoldsWhateverTheClockSays(t *testing.T) {

@@ -82,6 +82,8 @@ func startMember(dir string, failure *failureHook) (_ *embed.Etcd, err error) {
 	c.QuotaBackendBytes = quota
 	// These are kept in memory for other members to catch up on.
 	c.SnapshotCatchUpEntries = 100
+	// etcd keeps its logs back to the last snapshot, and a write may have 1.5 MiB.
+	c.SnapshotCount = 200
 
 	// etcd reports damaged files by panicking or exiting.
 	defer func() {

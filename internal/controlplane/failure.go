@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"go.etcd.io/etcd/client/pkg/v3/fileutil"
 	"go.etcd.io/etcd/server/v3/storage/wal"
 	"go.uber.org/zap/zapcore"
@@ -22,8 +23,11 @@ func isFull(err error) bool {
 	})
 }
 
-// advise adds what to do about a full disk.
+// advise adds what to do about a full disk or database.
 func advise(err error) error {
+	if strings.Contains(err.Error(), rpctypes.ErrNoSpace.Error()) {
+		return fmt.Errorf("%w; the database has reached its limit: start the version of plumb that ran here last, and delete objects that you do not need", err)
+	}
 	if !isFull(err) {
 		return err
 	}

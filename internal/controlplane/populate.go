@@ -64,14 +64,19 @@ func readCRDs(fsys fs.FS) (crds []*crd, err error) {
 }
 
 // populate creates the default Namespace and the CRDs, and waits until a
-// client's first request will be neither refused nor delayed.
+// client's first request will be neither refused nor delayed. It writes only
+// what differs, so that a full database can be started and emptied.
 func populate(ctx context.Context, config *rest.Config, crds []*crd) error {
 	core, err := coreclient.NewForConfig(config)
 	if err != nil {
 		return err
 	}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: metav1.NamespaceDefault}}
-	if _, err := core.Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+	_, err = core.Namespaces().Get(ctx, metav1.NamespaceDefault, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: metav1.NamespaceDefault}}
+		_, err = core.Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
+	}
+	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("creating the default Namespace: %w", err)
 	}
 

@@ -19,9 +19,10 @@ const quota = 2 << 30
 type upkeep struct {
 	every time.Duration
 	slack int64 // free bytes that are not worth a rewrite
+	full  int64 // the size at which writes stay refused
 }
 
-var defaultUpkeep = upkeep{every: 5 * time.Minute, slack: 32 << 20}
+var defaultUpkeep = upkeep{every: 5 * time.Minute, slack: 32 << 20, full: quota}
 
 // start tidies once before it returns, since a database that is over its quota
 // would refuse the writes of a start.
@@ -70,8 +71,8 @@ func (u upkeep) tidy(ctx context.Context, db *etcd) error {
 			return fmt.Errorf("%w; it needs %d MiB of free disk, and is tried again", err, file.SizeInUse()>>20+1)
 		}
 	}
-	if file.Size() >= quota {
-		return fmt.Errorf("it has reached its limit of %d GiB, and stores no change; delete objects that you do not need", quota>>30)
+	if file.Size() >= u.full {
+		return fmt.Errorf("it has reached its limit of %d GiB, and stores no change; delete objects that you do not need", u.full>>30)
 	}
 	// Once over its quota, etcd refuses writes until it is told otherwise.
 	for _, alarm := range alarms {
