@@ -64,4 +64,4 @@ func (d *decision) survives(p path.Path, want, have tree.Node) bool {
 	return false
 }
 
-func isKey(n tree.Node) bool { return n.Kind() == tree.Leaf && tree.IsKey(n.Schema()) }
+func isKey(n tree.Node) bool { return n.Kind() == tree.Leaf && n.Schema().IsKey() }

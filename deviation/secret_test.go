@@ -19,7 +19,7 @@ import (
 )
 
 func eachSecret(p path.Path, n tree.Node, visit func(path.Path, tree.Node)) {
-	if n.Kind() == tree.Leaf && n.Schema().Sensitive() && !tree.IsKey(n.Schema()) {
+	if n.Kind() == tree.Leaf && n.Schema().Sensitive() && !n.Schema().IsKey() {
 		visit(p, n)
 	}
 	for c := range n.All() {

@@ -158,7 +158,7 @@ func Twins(e tree.Node) []tree.Change {
 
 func twinPath(key *schema.Node) path.Path {
 	ref := key.Ref()
-	if ref == nil || ref.Absolute || ref.Up != 1 || !ref.Target.Config || ref.Target.Kind != schema.Leaf || tree.IsKey(ref.Target) {
+	if ref == nil || ref.Absolute || ref.Up != 1 || !ref.Target.Config || ref.Target.Kind != schema.Leaf || ref.Target.IsKey() {
 		return nil
 	}
 	var p path.Path

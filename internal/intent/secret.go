@@ -22,7 +22,7 @@ func secretLeaf(p path.Path, text string) (tree.Node, []*path.Error) {
 	switch {
 	case leaf == nil || leaf.Kind != schema.Leaf:
 		return fail(path.RuleType, "valueFrom needs the path of a leaf")
-	case tree.IsKey(leaf):
+	case leaf.IsKey():
 		return fail(path.RuleKey, "a key cannot come from a Secret")
 	case text == Placeholder:
 		return tree.NewLeaf(leaf, text), nil
@@ -44,7 +44,7 @@ func sensitiveLeaves(found []path.Path, p path.Path, n tree.Node) []path.Path {
 		switch s := c.Schema(); {
 		case !c.IsValue():
 			found = sensitiveLeaves(found, c.Under(p), c)
-		case s.Kind == schema.Leaf && s.Sensitive() && !tree.IsKey(s) && !isTwin(s):
+		case s.Kind == schema.Leaf && s.Sensitive() && !s.IsKey() && !isTwin(s):
 			found = append(found, c.Under(p))
 		}
 	}

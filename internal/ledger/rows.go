@@ -22,7 +22,7 @@ func toRows(rows []row, p path.Path, n tree.Node) []row {
 		rows = append(rows, row{p.Qualified(), n.Values()})
 	}
 	for c := range n.All() {
-		if c.Kind() == tree.Entry || !tree.IsKey(c.Schema()) {
+		if c.Kind() == tree.Entry || !c.Schema().IsKey() {
 			rows = toRows(rows, c.Under(p), c)
 		}
 	}

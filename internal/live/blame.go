@@ -65,7 +65,7 @@ func (b *blame) walk(p path.Path, want, have tree.Node, reason deviation.Reason)
 func (b *blame) visit(parent path.Path, want, have tree.Node, reason deviation.Reason) {
 	n := tree.Either(have, want)
 	p := n.Under(parent)
-	if !b.asked.touches(p) || n.IsValue() && tree.IsKey(n.Schema()) {
+	if !b.asked.touches(p) || n.IsValue() && n.Schema().IsKey() {
 		return
 	}
 	// A list's own deviation is one of order, in which no leaf differs.

@@ -117,7 +117,7 @@ func mayHoldTarget(gap path.Path, leaf *schema.Node) bool {
 		}
 	}
 	// An item also makes the entries on its path.
-	return slices.ContainsFunc(gap, func(step path.Step) bool { return step.Node == leaf.Ref().Target.Parent }) && tree.IsKey(leaf.Ref().Target)
+	return slices.ContainsFunc(gap, func(step path.Step) bool { return step.Node == leaf.Ref().Target.Parent }) && leaf.Ref().Target.IsKey()
 }
 
 // knows reports whether a violation says nothing new: it is at a value that has

@@ -53,7 +53,7 @@ func newItem(p path.Path, v tree.Node) Item {
 	}
 	var members []string
 	for c := range v.All() {
-		if !tree.IsKey(c.Schema()) {
+		if !c.Schema().IsKey() {
 			members = append(members, string(marshal(c.Schema().Label()))+":"+string(codec.EncodePlain(c)))
 		}
 	}

@@ -35,14 +35,14 @@ func deleteAt(root *schema.Node, elems []path.Elem) (edit, error) {
 	}
 	if n := known.Last().Node; n != nil && !n.Config {
 		return nil, path.Errorf(known, path.RuleState, "this is state, not config")
-	} else if n != nil && tree.IsKey(n) {
+	} else if n != nil && n.IsKey() {
 		return nil, path.Errorf(known, path.RuleKey, "a key cannot be deleted; delete its entry")
 	}
 	return func(config tree.Node) (tree.Node, []written) {
 		var deleted []written
 		after := config
 		pat.match(tree.Node{}, config, func(p path.Path, _, n tree.Node) {
-			if !tree.IsKey(n.Schema()) {
+			if !n.Schema().IsKey() {
 				after, deleted = after.Delete(p), append(deleted, written{path: p})
 			}
 		})

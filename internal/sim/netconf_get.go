@@ -123,7 +123,7 @@ func encodeXML(root tree.Node) ([]byte, error) {
 
 func hasEmptyKey(n tree.Node) bool {
 	if n.IsValue() {
-		return n.Kind() == tree.Leaf && n.Value() == "" && tree.IsKey(n.Schema())
+		return n.Kind() == tree.Leaf && n.Value() == "" && n.Schema().IsKey()
 	}
 	for c := range n.All() {
 		if hasEmptyKey(c) {

@@ -41,7 +41,7 @@ func (r *editParser) children(s *schema.Node, p path.Path, e *element.Element, s
 		switch {
 		case c == nil || !c.Config:
 			return unknownElement(p, child)
-		case tree.IsKey(c):
+		case c.IsKey():
 			return faultAt(p, "bad-element", "the key %q is given twice", c.Name)
 		}
 		did, err := r.node(p.Child(c), child, op)

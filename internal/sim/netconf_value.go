@@ -70,7 +70,7 @@ func (v vocabulary) leaf(p path.Path, e *element.Element) (string, error) {
 		return value, nil
 	case !s.Sensitive():
 		return "", faultAt(p, "invalid-value", "%v", err)
-	case s.Kind == schema.Leaf && !tree.IsKey(s) && onlyOwnTexts([]*path.Error{{At: p, Rule: path.RuleType}}, p, tree.NewLeaf(s, e.Text)):
+	case s.Kind == schema.Leaf && !s.IsKey() && onlyOwnTexts([]*path.Error{{At: p, Rule: path.RuleType}}, p, tree.NewLeaf(s, e.Text)):
 		return e.Text, nil
 	}
 	return "", faultAt(p, "invalid-value", "the value does not fit its type")

@@ -33,7 +33,7 @@ func (d *Device) Knows(at, text string) bool {
 func isSecret(n tree.Node) bool {
 	s := n.Schema()
 	return n.Kind() == tree.Leaf && s.Kind == schema.Leaf && s.Sensitive() &&
-		!tree.IsKey(s) && s.Ref() == nil && len(s.Referrers()) == 0
+		!s.IsKey() && s.Ref() == nil && len(s.Referrers()) == 0
 }
 
 // isText reports whether a leaf can hold a stored form in place of its value.

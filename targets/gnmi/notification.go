@@ -69,7 +69,7 @@ func leavesConfig(at *schema.Node, paths ...*pb.Path) bool {
 func unclear(p path.Path) targets.Update { return targets.Update{Path: p, Unclear: true} }
 
 func deletion(p path.Path) targets.Update {
-	if len(p) > 0 && tree.IsKey(p.Last().Node) {
+	if len(p) > 0 && p.Last().Node.IsKey() {
 		p = p.Parent() // an entry cannot outlive its key
 	}
 	return targets.Update{Path: p}
@@ -146,7 +146,7 @@ func withOrderInDoubt(updates []targets.Update) []targets.Update {
 			continue
 		}
 		p := u.Path
-		if len(p) > 0 && tree.IsKey(p.Last().Node) {
+		if len(p) > 0 && p.Last().Node.IsKey() {
 			p = p.Parent()
 		}
 		if last := p.Last(); last.Keys != nil && last.Node.OrderedByUser {

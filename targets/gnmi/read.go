@@ -10,7 +10,6 @@ import (
 
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
-	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/targets"
 	"github.com/plumb-net/plumb/targets/internal/wire"
 )
@@ -135,7 +134,7 @@ func (s *session) fetch(ctx context.Context, p path.Path) (targets.Reading, erro
 // listToAsk returns the list of the entry or key at p, if only that tells
 // whether an entry of only keys is there.
 func (d *dialect) listToAsk(p path.Path) path.Path {
-	if tree.IsKey(p.Last().Node) {
+	if p.Last().Node.IsKey() {
 		p = p.Parent()
 	}
 	if !d.quirks.HidesBareEntries || p.Last().Keys == nil {

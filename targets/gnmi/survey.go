@@ -14,7 +14,7 @@ import (
 // hollow reports whether n has no value but keys.
 func hollow(n tree.Node) bool {
 	if n.Kind() == tree.Leaf || n.Kind() == tree.LeafList {
-		return tree.IsKey(n.Schema())
+		return n.Schema().IsKey()
 	}
 	for c := range n.All() {
 		if !hollow(c) {

@@ -127,7 +127,7 @@ func (d *decoder) outermost(s *schema.Node, p path.Path) tree.Node {
 		return tree.Node{}
 	}
 	n := d.value(s)
-	if n.Exists() && len(d.faults) == 0 && tree.IsKey(s) {
+	if n.Exists() && len(d.faults) == 0 && s.IsKey() {
 		d.matchKey(n, p.Parent().Last().Keys[s.Index])
 	}
 	return n

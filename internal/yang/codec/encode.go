@@ -94,7 +94,7 @@ func (e *encoder) leaf(s *schema.Node, value string) {
 		}
 		return
 	}
-	switch kindOf(s.Type(), value) {
+	switch s.Type().KindOf(value) {
 	case schema.Boolean, schema.Int8, schema.Int16, schema.Int32, schema.Uint8, schema.Uint16, schema.Uint32:
 		e.write(value)
 	case schema.Empty:

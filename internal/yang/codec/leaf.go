@@ -22,7 +22,7 @@ func (d *decoder) leaf(s *schema.Node) tree.Node {
 		}
 	}
 	// A bad key still names its entry in errors.
-	if text, ok := d.scalar(s); ok || text != "" && tree.IsKey(s) {
+	if text, ok := d.scalar(s); ok || text != "" && s.IsKey() {
 		return tree.NewLeaf(s, text)
 	}
 	return tree.Node{}
@@ -110,15 +110,7 @@ func (d *decoder) composite(t *schema.Type) (text string, ok bool) {
 	}
 }
 
-func takesEmpty(t *schema.Type) bool { return kindOf(t, "") == schema.Empty }
-
-// kindOf returns the built-in type of a value. One that is outside it counts as a string.
-func kindOf(t *schema.Type, value string) schema.TypeKind {
-	if m := t.Member(value); m != nil {
-		return m.Kind
-	}
-	return schema.String
-}
+func takesEmpty(t *schema.Type) bool { return t.KindOf("") == schema.Empty }
 
 func (d *decoder) anydata(s *schema.Node) tree.Node {
 	if d.in.PeekKind() == 'n' {

@@ -46,9 +46,7 @@ func unwrap(s *schema.Node, data []byte) (inner []byte, ok bool) {
 		if inner != nil || !isOwnName(s, name) || couldBe(s.Child(name), value) {
 			return nil, false
 		}
-		// The value itself is only valid until the next read.
-		end := int(d.in.InputOffset())
-		inner = data[end-len(value) : end]
+		inner = value
 	}
 	d.close()
 	return inner, inner != nil && len(d.faults) == 0

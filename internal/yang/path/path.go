@@ -72,7 +72,7 @@ func (p Path) Equal(q Path) bool {
 	return p.Contains(q) && q.Contains(p)
 }
 
-// String prints p as a gNMI path that Parse reads back: keys sorted by name,
+// String prints p as a gNMI path that ParsePrinted reads back: keys sorted by name,
 // and a module prefix only where the bare name would mean something else.
 // A key that is a secret is masked, so only Qualified tells all paths apart.
 func (p Path) String() string {

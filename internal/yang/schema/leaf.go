@@ -103,7 +103,7 @@ func (n *Node) newLeaf() *leaf {
 			n.enlist(ref)
 		}
 	}
-	if n.Mandatory || n.MinElements > 0 || n.Index < len(n.Parent.Keys()) {
+	if n.Mandatory || n.MinElements > 0 || n.IsKey() {
 		return l
 	}
 	// Leaf-lists have defaults only since YANG 1.1.

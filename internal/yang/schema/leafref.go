@@ -13,7 +13,6 @@ type Ref struct {
 	Target *Node
 	// RequireInstance is false also where config alone cannot tell, as for a target in state.
 	RequireInstance bool
-	Text            string // as the model writes it
 	Absolute        bool
 	// Up counts the data parents to climb from the leaf: ../x is 1.
 	// From a list entry, one step up is the list's parent.
@@ -128,7 +127,7 @@ func (n *Node) resolve(t *Type) *Ref {
 		n.schema.warn(path.statement, "leafref %q is read as a string: %v", text, err)
 		return nil
 	}
-	ref := &Ref{Target: nodes[len(nodes)-1], RequireInstance: !t.optional, Text: text, Absolute: path.up == 0, Up: path.up}
+	ref := &Ref{Target: nodes[len(nodes)-1], RequireInstance: !t.optional, Absolute: path.up == 0, Up: path.up}
 	for i, node := range nodes {
 		predicates, bad := n.predicates(node, path.steps[i].predicates, path.src)
 		ref.Steps = append(ref.Steps, RefStep{node, predicates})

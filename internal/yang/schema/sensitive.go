@@ -81,8 +81,7 @@ func (n *Node) leafMarks(declared, bound *Type, refs []*Ref) marks {
 	for above := n.Parent; above.Parent != nil; above = above.Parent {
 		m |= above.ownMarks() & denied
 	}
-	isKey := n.Index < len(n.Parent.Keys())
-	if n.declaredSensitive() || bound.holdsText() && (hasSecretEnding(n.Name) || m&denied != 0 && !isKey) ||
+	if n.declaredSensitive() || bound.holdsText() && (hasSecretEnding(n.Name) || m&denied != 0 && !n.IsKey()) ||
 		slices.ContainsFunc(refs, func(r *Ref) bool { return r.Target.Sensitive() }) {
 		m |= secret
 	}

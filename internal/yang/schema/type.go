@@ -141,6 +141,14 @@ func (t *Type) Member(canonical string) *Type {
 	return nil
 }
 
+// KindOf returns the built-in type of a canonical text. One that is outside it counts as a string.
+func (t *Type) KindOf(canonical string) TypeKind {
+	if m := t.Member(canonical); m != nil {
+		return m.Kind
+	}
+	return String
+}
+
 // EnumValue returns the number that a canonical text stands for, if it is an enum.
 func (t *Type) EnumValue(canonical string) (int64, bool) {
 	if m := t.Member(canonical); m != nil && m.Kind == Enumeration {

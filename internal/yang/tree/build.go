@@ -157,7 +157,7 @@ func (n Node) Map(f func(Node) Node) Node {
 	i := 0
 	for c := range n.All() {
 		m := c
-		if c.Kind() == Entry || !IsKey(c.schema) {
+		if c.Kind() == Entry || !c.schema.IsKey() {
 			m = f(c)
 		}
 		if mapped == nil && !Same(c, m) {

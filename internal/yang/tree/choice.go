@@ -26,19 +26,21 @@ func (n Node) Rivals(s *schema.Node) []Node {
 
 // Chooses reports whether the case c is in force in the container or entry n:
 // it has a node of that case, or c is the default and it has none of another.
-// The nil case is always in force.
+// The nil case is always in force. A device may hold several cases at once.
 func (n Node) Chooses(c *schema.Case) bool {
 	if c == nil {
 		return true
 	}
+	other := false
 	for child := range n.All() {
 		for in := child.schema.Case; in != nil; in = in.Choice.Case {
-			if in.Choice == c.Choice {
-				return in == c
+			if in == c {
+				return true
 			}
+			other = other || in.Choice == c.Choice
 		}
 	}
-	return c.Choice.Default == c && n.Chooses(c.Choice.Case)
+	return !other && c.Choice.Default == c && n.Chooses(c.Choice.Case)
 }
 
 // IsDefault reports whether n is a leaf or leaf-list that holds its default.

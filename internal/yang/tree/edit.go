@@ -17,7 +17,7 @@ func (n Node) Set(p path.Path, v Node) Node {
 	if len(p) == 0 {
 		return v
 	}
-	if IsKey(p.Last().Node) {
+	if p.Last().Node.IsKey() {
 		p = p.Parent()
 		if v.Exists() && n.Get(p).Exists() {
 			return n

@@ -2,6 +2,7 @@ package tree_test
 
 import (
 	"maps"
+	"slices"
 	"testing"
 
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -108,5 +109,16 @@ func TestConstructorsMergeRepeats(t *testing.T) {
 	}
 	if got := tree.NewEntry(s, []tree.Node{tree.NewLeaf(s.Child("mtu"), "100")}); got.Exists() {
 		t.Errorf("an entry without its key is %s", show(got))
+	}
+}
+
+func TestEachCaseThatADeviceHoldsIsInForce(t *testing.T) {
+	entry := at(t, "/interface[name=e0]")
+	s := entry.Last().Node
+	dhcp, static := s.Child("lease").Case, s.Child("address").Case
+	one := read(t, `{"interface":{"name":"e0","address":{"ip":"10.0.0.1","length":8}}}`).Get(entry)
+	both := tree.NewEntry(s, append(slices.Collect(one.All()), tree.NewLeaf(s.Child("lease"), "60")))
+	if one.Chooses(dhcp) || !one.Chooses(static) || !both.Chooses(dhcp) || !both.Chooses(static) {
+		t.Errorf("one case: %v, %v; both: %v, %v", one.Chooses(dhcp), one.Chooses(static), both.Chooses(dhcp), both.Chooses(static))
 	}
 }

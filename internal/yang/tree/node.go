@@ -123,11 +123,6 @@ func (n Node) Len() int {
 // Bare reports whether n is an entry with nothing but its keys.
 func (n Node) Bare() bool { return n.Kind() == Entry && n.Len() == len(n.schema.Keys()) }
 
-// IsKey reports whether s is a key of a list.
-func IsKey(s *schema.Node) bool {
-	return s.Parent != nil && s.Parent.Kind == schema.List && s.Index < len(s.Parent.Keys())
-}
-
 func (n Node) hasChildren() bool { return n.Kind() == Container || n.Kind() == Entry }
 
 // Child returns the child of a container or entry that has the schema node s.

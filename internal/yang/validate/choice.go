@@ -84,11 +84,3 @@ func isActive(c *schema.Case, holder tree.Node) bool {
 	}
 	return false
 }
-
-// defaultsApply reports whether the defaults in a case are in use in holder.
-func defaultsApply(c *schema.Case, holder tree.Node) bool {
-	if isActive(c, holder) {
-		return true
-	}
-	return c == c.Choice.Default && len(witnesses(c.Choice, holder)) == 0 && defaultsApply(c.Choice.Case, holder)
-}

@@ -11,7 +11,7 @@ func descend(holder tree.Node, s *schema.Node) (child tree.Node, reachable bool)
 	if child = holder.Child(s); child.Exists() {
 		return child, true
 	}
-	return child, s.Kind != schema.List && !s.Presence && defaultsApply(s.Case, holder)
+	return child, s.Kind != schema.List && !s.Presence && holder.Chooses(s.Case)
 }
 
 // appendValues appends the values that the nodes lead to from holder, in every

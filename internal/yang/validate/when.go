@@ -3,7 +3,6 @@ package validate
 import (
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
-	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/internal/yang/xpath"
 )
 
@@ -23,7 +22,7 @@ func (w *walker) checkWhens(s *schema.Node) {
 	switch p := w.here().Child(s); {
 	case !w.pruning:
 		w.report(p, path.RuleWhen, "%s", condition(x, s))
-	case had && !tree.IsKey(s) && !w.skips(p):
+	case had && !s.IsKey() && !w.skips(p):
 		w.doomed = append(w.doomed, doomed{p, x})
 	}
 }

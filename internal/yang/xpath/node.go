@@ -33,23 +33,6 @@ func (n *Node) Item(s *schema.Node, i int, value string) *Node {
 	return &Node{Parent: n, Schema: s, Value: value, item: int32(i)}
 }
 
-// Chooses reports whether the defaults of a case apply in n: it has a node
-// of that case, or the case is the default and it has none of another.
-func (n *Node) Chooses(c *schema.Case) bool {
-	if n.Data.Chooses(c) {
-		return true
-	}
-	// A device may hold several cases at once.
-	for have := range n.Data.All() {
-		for in := have.Schema().Case; in != nil; in = in.Choice.Case {
-			if in == c {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 func holdsNodes(s *schema.Node) bool { return s.Kind == schema.Container || s.Kind == schema.List }
 
 func (n *Node) root() *Node {
@@ -110,7 +93,7 @@ func (r *run) instances(out []*Node, n *Node, s *schema.Node) []*Node {
 	case !s.Config:
 		r.unsure = true
 		return out
-	case !data.Exists() && (!MayBeImplied(s) || !n.Chooses(s.Case)):
+	case !data.Exists() && (!MayBeImplied(s) || !n.Data.Chooses(s.Case)):
 		return out
 	case s.Kind == schema.Container:
 		out = r.add(out, r.node(Node{Parent: n, Schema: s, Data: data}))

@@ -101,9 +101,8 @@ func (r *run) stringOf(n *Node) string {
 	}
 	if r.names != nil && isIdentity(n) {
 		module, name, _ := strings.Cut(n.Value, ":")
-		modules := n.Schema.Modules()
-		if i, ok := slices.BinarySearchFunc(modules, module, func(m *schema.Module, name string) int { return strings.Compare(m.Name, name) }); ok {
-			return r.names.Prefix(modules[i]) + ":" + name
+		if m := n.Schema.ModuleNamed(module); m != nil {
+			return r.names.Prefix(m) + ":" + name
 		}
 	}
 	return n.Value

@@ -143,7 +143,7 @@ func (e *Evaluator) all(whens []*Expr, uncertain bool, holder *Node) (Truth, *Ex
 
 // Implied tells whether the child s, which holder lacks, is in the accessible tree all the same.
 func (e *Evaluator) Implied(holder *Node, s *schema.Node) Truth {
-	if !MayBeImplied(s) || !holder.Chooses(s.Case) {
+	if !MayBeImplied(s) || !holder.Data.Chooses(s.Case) {
 		return False
 	}
 	truth, _ := e.Allows(holder, s)

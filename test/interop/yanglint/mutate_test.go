@@ -109,7 +109,7 @@ func absent(n tree.Node) bool { return !n.Exists() }
 
 // child returns a child of s that is config and no key, or nil.
 func (m *mutator) child(s *schema.Node) *schema.Node {
-	options := slices.DeleteFunc(slices.Clone(s.Children()), func(c *schema.Node) bool { return !c.Config || tree.IsKey(c) })
+	options := slices.DeleteFunc(slices.Clone(s.Children()), func(c *schema.Node) bool { return !c.Config || c.IsKey() })
 	if len(options) == 0 {
 		return nil
 	}
@@ -148,7 +148,7 @@ func (m *mutator) mutate(config tree.Node) (tree.Node, string) {
 	for {
 		p := pick(m, all)
 		n := config.Get(p)
-		if tree.IsKey(n.Schema()) {
+		if n.Schema().IsKey() {
 			continue
 		}
 		var next tree.Node

@@ -163,7 +163,7 @@ func misplaced(c tree.Change) []tree.Node {
 
 func flatten(sets [][2]string, p path.Path, n tree.Node) [][2]string {
 	switch {
-	case tree.IsKey(n.Schema()):
+	case n.Schema().IsKey():
 		return sets
 	case n.IsValue():
 		return append(sets, [2]string{p.String(), strings.Join(n.Values(), " ")})

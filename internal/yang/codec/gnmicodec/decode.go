@@ -120,7 +120,7 @@ func rounded(t *schema.Type, number string) string {
 	}
 	for digits := min(len(fraction), maxFractionDigits); t.Kind == schema.Union && digits > 0; digits-- {
 		text := exact.FloatString(digits)
-		if value, err := t.Parse(text, schema.Number); err == nil && kindOf(t, value) == schema.Decimal64 {
+		if value, err := t.Parse(text, schema.Number); err == nil && t.KindOf(value) == schema.Decimal64 {
 			return text
 		}
 	}
@@ -128,15 +128,7 @@ func rounded(t *schema.Type, number string) string {
 }
 
 func trueMeansEmpty(t *schema.Type) bool {
-	return kindOf(t, "") == schema.Empty && kindOf(t, "true") != schema.Boolean
-}
-
-// kindOf returns the built-in type of a value. One that is outside it counts as a string.
-func kindOf(t *schema.Type, value string) schema.TypeKind {
-	if m := t.Member(value); m != nil {
-		return m.Kind
-	}
-	return schema.String
+	return t.KindOf("") == schema.Empty && t.KindOf("true") != schema.Boolean
 }
 
 // fieldName returns the name of the field that v has set.

@@ -39,7 +39,7 @@ func Scalar(n tree.Node) *gnmi.TypedValue {
 
 // scalar returns nil if no scalar holds the value.
 func scalar(t *schema.Type, value string) *gnmi.TypedValue {
-	switch kindOf(t, value) {
+	switch t.KindOf(value) {
 	case schema.Int8, schema.Int16, schema.Int32, schema.Int64:
 		if i, err := strconv.ParseInt(value, 10, 64); err == nil {
 			return &gnmi.TypedValue{Value: &gnmi.TypedValue_IntVal{IntVal: i}}

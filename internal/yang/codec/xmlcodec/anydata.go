@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/plumb-net/plumb/internal/yang/codec/internal/instance"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 )
 
@@ -126,7 +125,7 @@ func (e *encoder) anyMember(parent *schema.Module, qualified string, value any) 
 	m := parent
 	module, name := splitName(qualified)
 	if module != "" {
-		m = instance.ModuleNamed(e.root, module)
+		m = e.root.ModuleNamed(module)
 	}
 	if m == nil || !isName(name) {
 		e.refuse("a member's name is not valid in XML, or its module is not in the schema")

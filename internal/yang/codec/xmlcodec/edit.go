@@ -90,7 +90,7 @@ type editor struct {
 }
 
 func (e *editor) add(c tree.Change) {
-	if entry := c.Path.Parent(); tree.IsKey(c.Path.Last().Node) { // A key stands for its entry.
+	if entry := c.Path.Parent(); c.Path.Last().Node.IsKey() { // A key stands for its entry.
 		if c.Path = entry; c.To.Exists() {
 			e.reach(entry, true)
 			e.result = e.result.Set(entry.Child(c.To.Schema()), c.To)
@@ -173,7 +173,7 @@ func (at *edit) below() []*edit {
 		}
 	}
 	for n := range at.value.All() {
-		if !tree.IsKey(n.Schema()) {
+		if !n.Schema().IsKey() {
 			writes = append(writes, &edit{step: path.Step{Node: n.Schema(), Keys: n.Keys()}, writes: true, value: n})
 		}
 	}

@@ -115,7 +115,7 @@ func (e *encoder) declareIdentity(t *schema.Type, value string) {
 		return
 	}
 	if module, _, qualified := strings.Cut(value, ":"); qualified {
-		if m := instance.ModuleNamed(e.root, module); m != nil && (t.Kind == schema.IdentityRef || kindOf(t, value) == schema.IdentityRef) {
+		if m := e.root.ModuleNamed(module); m != nil && (t.Kind == schema.IdentityRef || t.KindOf(value) == schema.IdentityRef) {
 			e.declare(m)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
-	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 // mostSelected is how many entries of one list a filter names before it asks
@@ -44,7 +43,7 @@ func (e *encoder) selections(paths []path.Path) {
 func (e *encoder) selection(paths []path.Path) {
 	step := paths[0][0]
 	e.start(step.Node.Name, step.Node.Module, step.Node.Parent.Module)
-	whole := slices.ContainsFunc(paths, func(p path.Path) bool { return len(p) == 1 || tree.IsKey(p[1].Node) })
+	whole := slices.ContainsFunc(paths, func(p path.Path) bool { return len(p) == 1 || p[1].Node.IsKey() })
 	if whole && step.Keys == nil {
 		e.write("/>")
 		return

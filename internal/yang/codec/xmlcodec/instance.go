@@ -16,7 +16,7 @@ func (d *decoder) instance(text string) string {
 		Name:   instance.JSONName,
 		Key: func(t *schema.Type, value string) string {
 			if prefix, _ := splitName(value); prefix != "" {
-				if resolved := d.identity(t, value); kindOf(t, resolved) == schema.IdentityRef {
+				if resolved := d.identity(t, value); t.KindOf(resolved) == schema.IdentityRef {
 					return resolved
 				}
 			}
@@ -27,7 +27,7 @@ func (d *decoder) instance(text string) string {
 
 func (e *encoder) instance(text string) string {
 	return instance.Spelling{
-		Module: func(name string) *schema.Module { return instance.ModuleNamed(e.root, name) },
+		Module: e.root.ModuleNamed,
 		Name: func(m, _ *schema.Module, name string) string {
 			e.declare(m)
 			return m.Name + ":" + name

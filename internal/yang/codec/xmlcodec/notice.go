@@ -7,7 +7,6 @@ import (
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
-	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 // A Notice is what a notification of RFC 6470 or RFC 5277 says about the running config.
@@ -123,7 +122,7 @@ func enclose(root *schema.Node, target string) path.Path {
 		}
 		break
 	}
-	if len(p) > 0 && tree.IsKey(p.Last().Node) {
+	if len(p) > 0 && p.Last().Node.IsKey() {
 		p = p.Parent()
 	}
 	switch last := p.Last().Node; {

@@ -86,7 +86,7 @@ func (d *decoder) identity(t *schema.Type, text string) string {
 	prefix, name := splitName(text)
 	switch ns := d.lookup(prefix); {
 	case ns.module != nil:
-		if qualified := ns.module.Name + ":" + name; prefix != "" || kindOf(t, qualified) == schema.IdentityRef {
+		if qualified := ns.module.Name + ":" + name; prefix != "" || t.KindOf(qualified) == schema.IdentityRef {
 			return qualified
 		}
 	case ns == foreign && prefix != "":
@@ -100,7 +100,7 @@ func (d *decoder) union(t *schema.Type, text string) string {
 	prefix, name := splitName(text)
 	switch {
 	case strings.HasPrefix(text, "/"):
-		if resolved := t.Canonical(d.instance(text), schema.Text); kindOf(t, resolved) == schema.InstanceIdentifier {
+		if resolved := t.Canonical(d.instance(text), schema.Text); t.KindOf(resolved) == schema.InstanceIdentifier {
 			return resolved
 		}
 	case isName(name) && d.lookup(prefix).module != nil:
@@ -108,17 +108,9 @@ func (d *decoder) union(t *schema.Type, text string) string {
 		if prefix == "" && value == text && t.Member(value) != nil {
 			return value
 		}
-		if resolved := d.identity(t, text); kindOf(t, resolved) == schema.IdentityRef {
+		if resolved := d.identity(t, text); t.KindOf(resolved) == schema.IdentityRef {
 			return resolved
 		}
 	}
 	return value
-}
-
-// kindOf returns the built-in type of a value. One that is outside it counts as a string.
-func kindOf(t *schema.Type, value string) schema.TypeKind {
-	if m := t.Member(value); m != nil {
-		return m.Kind
-	}
-	return schema.String
 }

@@ -7,7 +7,6 @@ package instance
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -36,11 +35,11 @@ func Is(t *schema.Type, value string) bool {
 // Canonical returns a value of the leaf s as a tree holds it, if it names a node.
 // A key stays as it is, since it must equal its twin in a path.
 func Canonical(s *schema.Node, value string) string {
-	if !Is(s.Type(), value) || slices.Contains(s.Parent.Keys(), s) {
+	if !Is(s.Type(), value) || s.IsKey() {
 		return value
 	}
 	return Spelling{
-		Module: func(name string) *schema.Module { return ModuleNamed(s, name) },
+		Module: s.ModuleNamed,
 		Name:   JSONName,
 		Key:    func(t *schema.Type, value string) string { return t.Canonical(value, schema.Text) },
 	}.Apply(s, value)
@@ -52,16 +51,6 @@ func JSONName(m, parent *schema.Module, name string) string {
 		return name
 	}
 	return m.Name + ":" + name
-}
-
-// ModuleNamed returns one of the modules of the schema that s is in, or nil.
-func ModuleNamed(s *schema.Node, name string) *schema.Module {
-	modules := s.Modules()
-	i, found := slices.BinarySearchFunc(modules, name, func(m *schema.Module, name string) int { return strings.Compare(m.Name, name) })
-	if !found {
-		return nil
-	}
-	return modules[i]
 }
 
 // A Spelling says how to read the prefixes of a path, and how to write its names and keys.
