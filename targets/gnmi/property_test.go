@@ -6,13 +6,20 @@ import (
 	"testing"
 
 	"github.com/plumb-net/plumb/internal/sim/simtest"
+	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/internal/yang/yangtest"
 	"github.com/plumb-net/plumb/targets/internal/shapes"
 )
 
 func TestAfterWritingADiffTheDeviceHoldsExactlyItsEnd(t *testing.T) {
-	models := yangtest.Compile(t, shapes.Model)
+	secret, err := shapes.Secret()
+	must(t, err)
+	t.Run("plain", func(t *testing.T) { writeDiffs(t, yangtest.Compile(t, shapes.Model)) })
+	t.Run("secret", func(t *testing.T) { writeDiffs(t, secret) })
+}
+
+func writeDiffs(t *testing.T, models *schema.Schema) {
 	d := simtest.Start(t, models)
 	s := dial(t, endpoint(d), models)
 	r := rand.New(rand.NewPCG(1, 2))

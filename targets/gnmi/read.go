@@ -50,7 +50,7 @@ func (g *gathering) note(u codec.Unknown) {
 		g.seen = map[[2]string]bool{}
 	}
 	u.Name = wire.Tidy(u.Name)
-	if id := [2]string{u.Parent.String(), u.Name}; !g.seen[id] {
+	if id := [2]string{u.Parent.Qualified(), u.Name}; !g.seen[id] {
 		g.seen[id], g.Unknown = true, append(g.Unknown, u)
 	}
 }

@@ -67,7 +67,7 @@ func withoutReorders(changes []tree.Change) []tree.Change {
 	for _, c := range changes {
 		if c.Reorders() {
 			for _, e := range misplaced(c) {
-				resent[e.Under(c.Path).String()] = true
+				resent[e.Under(c.Path).Qualified()] = true
 			}
 		}
 	}
@@ -105,7 +105,7 @@ func misplaced(c tree.Change) []tree.Node {
 // within reports whether p is at or below one of the user-ordered entries.
 func within(p path.Path, entries map[string]bool) bool {
 	for i, s := range p {
-		if s.Node.OrderedByUser && s.Keys != nil && entries[p[:i+1].String()] {
+		if s.Node.OrderedByUser && s.Keys != nil && entries[p[:i+1].Qualified()] {
 			return true
 		}
 	}

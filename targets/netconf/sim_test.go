@@ -41,7 +41,9 @@ func leftClean(t *testing.T, d *simtest.Device) {
 }
 
 func TestAfterWritingADiffTheDeviceHoldsExactlyItsEnd(t *testing.T) {
-	models := yangtest.Compile(t, shapes.Model)
+	// Secret keys are the harder case, since they all print alike.
+	models, err := shapes.Secret()
+	must(t, err)
 	eachVendor(t, func(t *testing.T, vendor sim.Vendor) {
 		d, e := simulate(t, models, vendor)
 		if vendor == sim.Generic {

@@ -37,6 +37,12 @@ const Model = `module shapes {
   }
 }`
 
+// Secret returns the Model with all of it marked sensitive, keys included. Paths then print alike.
+func Secret() (*schema.Schema, error) {
+	files := []schema.File{{Name: "shapes.yang", Data: []byte(Model), Implement: true}}
+	return schema.CompileWith(files, schema.Options{Sensitive: []string{"/box", "/port", "/policy"}})
+}
+
 var words = []string{"a", "b", "1/1", `x]\[y="z"`, " é ", `<it's> & "]]>]]>"`}
 
 // Grow returns a random value for s. It keeps much of old, so that two in a row differ in fine ways.
