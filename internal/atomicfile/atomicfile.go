@@ -11,7 +11,9 @@ import (
 // Write returns once data is on disk under the name.
 func Write(name string, data []byte) error {
 	// With a fixed name, crashes leave at most one stray file behind.
-	f, err := os.OpenFile(name+".tmp", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	// Such a file may since have got a wider mode, so it is not used again.
+	_ = os.Remove(name + ".tmp")
+	f, err := os.OpenFile(name+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
