@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/plumb-net/plumb/internal/fault"
 	"github.com/plumb-net/plumb/targets"
 )
 
@@ -26,12 +27,12 @@ func startFeed(stream targets.Stream, log *slog.Logger) *feed {
 	f := &feed{signal: make(chan struct{}, 1), done: make(chan struct{})}
 	go func() {
 		defer close(f.done)
-		fault := contain(log, func() {
+		err := fault.Contain(log, func() {
 			for f.add(stream.Next()) {
 			}
 		})
-		if fault != nil {
-			f.add(nil, fault)
+		if err != nil {
+			f.add(nil, err)
 		}
 	}()
 	return f

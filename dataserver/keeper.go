@@ -67,7 +67,7 @@ func (k *keeper) recover(running tree.Node) (landed bool) {
 func (k *keeper) noteOrphans(ctx context.Context, configs []deviation.Config) (bool, error) {
 	l, news := k.Ledger, false
 	for _, c := range configs {
-		if !c.Deleting || c.Policy.Deletion != deviation.Orphan || k.lostAt > 0 {
+		if !isOrphan(c) || k.lostAt > 0 {
 			continue
 		}
 		if state := l.State.WithOrphan(c.Name, c.UID); state != l.State {
@@ -85,6 +85,8 @@ func (k *keeper) noteOrphans(ctx context.Context, configs []deviation.Config) (b
 	}
 	return k.save(ctx, l)
 }
+
+func isOrphan(c deviation.Config) bool { return c.Deleting && c.Policy.Deletion == deviation.Orphan }
 
 // amendTrial notes, in memory alone, what has been learned of the confirmed commit in flight.
 func (k *keeper) amendTrial(trial *ledger.Trial) {

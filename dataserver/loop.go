@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/fault"
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 )
@@ -82,9 +83,9 @@ func (l *loop) run(ctx context.Context) {
 // connectSafely takes a panic for a crash of this loop alone: what it was in the
 // middle of is forgotten, and the ledger and the device tell what has happened.
 func (l *loop) connectSafely(ctx, linkCtx context.Context, in *Input) (f *Failure, served time.Duration) {
-	if fault := contain(l.log, func() { f, served = l.connect(ctx, linkCtx, in) }); fault != nil {
+	if err := fault.Contain(l.log, func() { f, served = l.connect(ctx, linkCtx, in) }); err != nil {
 		l.keeper, l.history = nil, deviation.NewHistory()
-		return &Failure{Internal, fault}, 0
+		return &Failure{Internal, err}, 0
 	}
 	return f, served
 }
@@ -171,6 +172,10 @@ func (l *loop) backOff(ctx context.Context, tried *Input, f *Failure, failures i
 // An error means that the ledger is no longer the keeper's.
 func (l *loop) publishFailure(ctx context.Context, in *Input, f *Failure) (err error) {
 	r := &Report{Input: in, Failure: f, InLedger: l.inLedger(ctx, in), OrphansNoted: true}
+	if l.keeper == nil && in.Link.Schema != nil && slices.ContainsFunc(in.Configs, isOrphan) {
+		// It was let go after a panic or a conflict. If it will not open, the Configs need not wait.
+		_ = fault.Contain(l.log, func() { _ = l.openLedger(ctx, in) })
+	}
 	if l.keeper != nil {
 		r.OrphansNoted, err = l.keeper.noteOrphans(ctx, in.Configs)
 	}

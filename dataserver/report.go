@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/fault"
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -90,7 +91,7 @@ func failure(otherwise FailureKind, err error) *Failure {
 		return &Failure{Untrusted, err}
 	case errors.Is(err, ledger.ErrCorrupt):
 		return &Failure{LedgerCorrupt, err}
-	case errors.Is(err, errFault):
+	case errors.Is(err, fault.Err):
 		return &Failure{Internal, err}
 	default:
 		return &Failure{otherwise, err}

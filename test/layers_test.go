@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"internal/promote", "internal/yamledit"},
 	{"deviation"},
 	{"internal/intent", "internal/ledger"},
-	{"internal/secret", "internal/hostkey", "internal/profile", "internal/printable", "internal/atomicfile"},
+	{"internal/secret", "internal/hostkey", "internal/profile", "internal/printable", "internal/atomicfile", "internal/fault"},
 	{"internal/yang/..."}, // with yangtest
 }
 

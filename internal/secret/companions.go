@@ -65,7 +65,7 @@ func ShowsSibling(leaf *schema.Node) bool {
 // sibling returns the config leaf of that name beside leaf, unless it is a key.
 func sibling(leaf *schema.Node, name string) *schema.Node {
 	n := leaf.Parent.Child(name)
-	if n == nil || n == leaf || n.Kind != schema.Leaf || !n.Config || slices.Contains(leaf.Parent.Keys(), n) {
+	if n == nil || n == leaf || n.Kind != schema.Leaf || !n.Config || n.IsKey() {
 		return nil
 	}
 	return n

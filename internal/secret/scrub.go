@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// MaxText is how many bytes of a text Scrub keeps.
+	// MaxText is how many bytes of a text a Scrubber keeps.
 	MaxText = 8 << 10
 
-	// margin is how far Scrub looks past that, to know a secret that the cut divides.
+	// margin is how far it looks past that, to know a secret that the cut divides.
 	margin = 1 << 10
 
 	// window is the length from which a part of a secret is masked wherever it

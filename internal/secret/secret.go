@@ -6,7 +6,7 @@
 //
 // Every function is pure and safe for concurrent use. Check is costly, so
 // callers run it away from anything that must stay prompt, and remember its
-// answer. Scrub is for errors. The others are cheap enough to call for every
+// answer. Scrubber is for errors. The others are cheap enough to call for every
 // secret on every pass.
 package secret
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 
 	rpc "github.com/Juniper/go-netconf/netconf"
 
+	"github.com/plumb-net/plumb/internal/fault"
 	"github.com/plumb-net/plumb/internal/profile"
 	"github.com/plumb-net/plumb/targets"
 	"github.com/plumb-net/plumb/targets/internal/wire"
@@ -85,7 +87,11 @@ func greet(ctx context.Context, conn net.Conn, channel io.ReadWriter) (*link, er
 	}
 	l.greeting = &rpc.HelloMessage{Capabilities: l.capabilities}
 	l.rpc = rpc.NewSession(&l.transport)
-	go l.receive()
+	go func() {
+		if err := fault.Contain(slog.Default(), l.receive); err != nil {
+			_ = l.fail(err)
+		}
+	}()
 	select {
 	case <-time.After(profile.DetectStack(l.capabilities).HelloPause):
 	case <-l.done:

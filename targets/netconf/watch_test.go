@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/plumb-net/plumb/internal/fault"
 	"github.com/plumb-net/plumb/internal/yang/yangtest"
 	"github.com/plumb-net/plumb/targets"
 )
@@ -79,6 +80,18 @@ func TestANotificationEnclosesWhatMayHaveChanged(t *testing.T) {
 	sc.notify("<notificationComplete/>")
 	_, err = stream.Next()
 	fails(t, err, nil, "the device ended the stream")
+}
+
+func TestAPanicOverANotificationEndsOnlyItsStream(t *testing.T) {
+	sc := &script{offers: notifies}
+	s := sc.dial(t).(*session)
+	s.root = nil
+	stream, err := s.Watch(t.Context())
+	must(t, err)
+	sc.notify(change("12", "running", "/x:system/x:hostname"))
+	if _, err := stream.Next(); !errors.Is(err, fault.Err) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAReplyDoesNotWaitBehindNotifications(t *testing.T) {

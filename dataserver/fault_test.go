@@ -11,6 +11,7 @@ import (
 
 	"github.com/plumb-net/plumb/dataserver"
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -18,15 +19,16 @@ import (
 	"github.com/plumb-net/plumb/targets/gnmi"
 )
 
-// A faultyDriver panics once, at the end of the call that is named.
+// A faultyDriver panics, once or always, at the end of the call that is named.
 type faultyDriver struct {
-	in   string
-	done atomic.Bool
-	open atomic.Int32
+	in     string
+	always bool
+	done   atomic.Bool
+	open   atomic.Int32
 }
 
 func (d *faultyDriver) leave(call string) {
-	if call == d.in && !d.done.Swap(true) {
+	if call == d.in && (!d.done.Swap(true) || d.always) {
 		panic("hunter2")
 	}
 }
@@ -102,5 +104,22 @@ func TestAPanicIsOneDevicesFailureAndRepeatsNoWrite(t *testing.T) {
 				t.Errorf("want the place, and not the panic's text: %v\n%s", err, said)
 			}
 		})
+	}
+}
+
+func TestAnOrphanReachesTheLedgerOfALoopThatKeepsPanicking(t *testing.T) {
+	r := newRig(t)
+	r.apply(deviation.Revert, port(9000))
+	r.server.Close()
+	r.dial = (&faultyDriver{in: "Read", always: true}).dial
+	orphan := r.input.Configs[0]
+	orphan.Deleting, orphan.Policy.Deletion = true, deviation.Orphan
+	r.input.Configs = []deviation.Config{orphan}
+	r.start()
+	r.hand()
+	report := r.awaitFailure(dataserver.Internal)
+	_, stored, err := ledger.Open(t.Context(), &r.store, r.input.Link.Schema.Root())
+	if err != nil || !report.OrphansNoted || !stored.State.Record("a").Orphaned {
+		t.Errorf("noted: %t, but the ledger has %+v: %v", report.OrphansNoted, stored.State.Record("a"), err)
 	}
 }
