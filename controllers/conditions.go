@@ -146,7 +146,7 @@ func failureState(target string, f *dataserver.Failure) state {
 	if f.Kind == dataserver.LedgerCorrupt {
 		message := fmt.Sprintf("Secret %s: %v", headName(target), f)
 		if !errors.Is(f, ledger.ErrNewer) {
-			message += "; restore it, or delete it to have it rebuilt with no write"
+			message += "; restore it, or delete it to have it rebuilt, after which differences count as drift"
 		}
 		return state{stalled, v1alpha1.ReasonLedgerCorrupt, message}
 	}

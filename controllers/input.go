@@ -159,13 +159,13 @@ func (p *pass) absent(ctx context.Context, name string) (bool, error) {
 }
 
 // facts turns the Configs and their Deviations into what a decision takes.
-// Without models, it is only their names.
+// Without models, it is only what their deletion needs.
 func (p *pass) facts(models *schema.Schema) []deviation.Config {
 	compiled, stored := map[types.UID]compiledConfig{}, map[types.UID]*deviation.Stored{}
 	var facts []deviation.Config
 	for _, c := range p.configs {
 		fact := deviation.Config{Name: c.Name, UID: string(c.UID), Generation: c.Generation, Deleting: c.DeletionTimestamp != nil}
-		fact.Retry = manifest.Retry(c.Annotations)
+		fact.Retry, fact.Policy.Deletion = manifest.Retry(c.Annotations), manifest.Deletion(c)
 		if models != nil {
 			co := p.notes.compiled[c.UID]
 			if secrets := p.secretVersions(c); co.generation != c.Generation || co.schema != models || co.secrets != secrets {

@@ -171,16 +171,34 @@ func (l *loop) backOff(ctx context.Context, tried *Input, f *Failure, failures i
 // publishFailure reports why the device cannot be served, and which deletions need not wait for it.
 // An error means that the ledger is no longer the keeper's.
 func (l *loop) publishFailure(ctx context.Context, in *Input, f *Failure) (err error) {
-	r := &Report{Input: in, Failure: f, InLedger: l.inLedger(ctx, in), OrphansNoted: true}
-	if l.keeper == nil && in.Link.Schema != nil && slices.ContainsFunc(in.Configs, isOrphan) {
-		// It was let go after a panic or a conflict. If it will not open, the Configs need not wait.
-		_ = fault.Contain(l.log, func() { _ = l.openLedger(ctx, in) })
-	}
+	r := &Report{Input: in, Failure: f, InLedger: l.inLedger(ctx, in)}
 	if l.keeper != nil {
 		r.OrphansNoted, err = l.keeper.noteOrphans(ctx, in.Configs)
+	} else {
+		r.OrphansNoted = l.markOrphans(ctx, in)
 	}
 	l.publish(r)
 	return err
+}
+
+// markOrphans is noteOrphans for a ledger that is not open, as for want of models.
+func (l *loop) markOrphans(ctx context.Context, in *Input) bool {
+	uids := map[string]bool{}
+	for _, c := range in.Configs {
+		if isOrphan(c) {
+			uids[c.UID] = true
+		}
+	}
+	if len(uids) == 0 {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
+	defer cancel()
+	err := ledger.MarkOrphans(ctx, l.store, uids, in.LedgerSequence)
+	if err != nil {
+		l.log.Warn("cannot note a deletion in the ledger", "cause", err)
+	}
+	return err == nil || errors.Is(err, ledger.ErrCorrupt)
 }
 
 // inLedger lets a Config that was never applied be deleted while its device is away.

@@ -29,7 +29,7 @@ type Report struct {
 	InLedger map[string]bool
 
 	// OrphansNoted says, with a Failure, that the Configs that are deleted with the
-	// policy Orphan may go: the ledger has that, or cannot be opened at all.
+	// policy Orphan may go: the ledger has that, or is corrupt or lost.
 	OrphansNoted bool
 
 	// Plan is one that does not act.

@@ -115,36 +115,6 @@ func (b *Book) Sequence() int64 { return b.head.Sequence }
 // Version returns the store's version of the head as it was last read or written.
 func (b *Book) Version() string { return b.version }
 
-// Configs returns the names of the Configs that a ledger holds, or may once a
-// write in flight has landed. It needs no schema.
-func Configs(ctx context.Context, store Store) (map[string]bool, error) {
-	data, version, err := store.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if version == "" {
-		return map[string]bool{}, nil
-	}
-	h, err := parseHead(data)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
-	}
-	names := map[string]bool{}
-	for _, chunks := range []blob{h.State, h.Next} {
-		var s storedState
-		if len(chunks) == 0 {
-			continue
-		}
-		if err := getBlob(ctx, store, chunks, &s); err != nil {
-			return nil, err
-		}
-		for _, r := range s.Records {
-			names[r.Name] = true
-		}
-	}
-	return names, nil
-}
-
 // Save stores l atomically, with a sequence number above after. When it fails,
 // l may or may not be stored, and unless the error is ErrConflict it is safe to
 // save again.

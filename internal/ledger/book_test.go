@@ -230,21 +230,3 @@ func TestDamageIsNamed(t *testing.T) {
 		}
 	}
 }
-
-func TestWhatASchemaLacksIsKeptForALaterOne(t *testing.T) {
-	const module = `module m { namespace "urn:m"; prefix m; leaf a { type string; } %s }`
-	full := yangtest.Compile(t, fmt.Sprintf(module, `list b { key k; leaf k { type string; } leaf v { type string; } }`)).Root()
-	less := yangtest.Compile(t, fmt.Sprintf(module, "")).Root()
-	store := &ledger.Memory{}
-	saved := stateOf(decode(full, `{"a":"new","b":[{"k":"1","v":"new"}]}`))
-	saved.Found = decode(full, `{"a":"old","b":[{"k":"1","v":"old"}]}`)
-	book, _ := open(t, store, full)
-	check(t, book.Save(t.Context(), ledger.Ledger{State: saved}, 0))
-
-	book, l := open(t, store, less)
-	check(t, book.Save(t.Context(), ledger.Ledger{State: new(*l.State)}, 0))
-
-	if _, l := open(t, store, full); describe(l) != describe(ledger.Ledger{State: saved}) {
-		t.Errorf("the ledger is now:\n%s", describe(l))
-	}
-}

@@ -57,10 +57,17 @@ type storedChange struct {
 	Blind  bool `json:"blind,omitempty"`
 }
 
+// strandedParts are those of a state that the schema has no place for.
+type strandedParts struct {
+	found, stay []row
+	pins        []storedChange
+}
+
 func storeState(s *State) storedState {
 	out := storedState{
 		Found:         append(toRows(nil, nil, s.Found), s.stranded.found...),
 		Stay:          append(toRows(nil, nil, s.Stay), s.stranded.stay...),
+		Pins:          slices.Clone(s.stranded.pins), // first, so that a newer one for the same place wins
 		Created:       slices.Sorted(maps.Keys(s.Created)),
 		Rebuilt:       s.Rebuilt,
 		Reprovisioned: s.Reprovisioned,
@@ -110,21 +117,27 @@ func loadState(root *schema.Node, in storedState) (*State, error) {
 	}
 	slices.SortFunc(s.Records, func(a, b *Record) int { return strings.Compare(a.Name, b.Name) })
 	for i, stored := range in.Pins {
-		for _, c := range loadChanges(root, in.Pins[i:i+1]) {
-			s.Pins[c.Path.Qualified()] = Pin{Path: c.Path, Wrote: c.From, Reads: c.To, Unread: stored.Unread, Blind: stored.Blind}
+		fitting := loadChanges(root, in.Pins[i:i+1])
+		if len(fitting) == 0 {
+			s.stranded.pins = append(s.stranded.pins, stored)
+			continue
 		}
+		c := fitting[0]
+		s.Pins[c.Path.Qualified()] = Pin{Path: c.Path, Wrote: c.From, Reads: c.To, Unread: stored.Unread, Blind: stored.Blind}
 	}
 	return s, nil
 }
 
 func loadRecord(root *schema.Node, in storedRecord) (*Record, error) {
-	config, _, err := codec.DecodeRunning(root, nil, in.Content.Config)
+	config, lost, err := codec.DecodeStored(root, in.Content.Config)
 	if err != nil {
 		return nil, err
 	}
 	content := intent.Content{Tree: config}
 	for _, text := range in.Content.Replaces {
-		if p, err := path.ParsePrinted(root, text); err == nil {
+		// Under a Replace, whatever has taken the place of a lost node would be extra, and be removed.
+		p, err := path.ParsePrinted(root, text)
+		if err == nil && !slices.ContainsFunc(lost, func(u codec.Unknown) bool { return p.Contains(u.Parent) }) {
 			content.Replaces = append(content.Replaces, p)
 		}
 	}

@@ -15,8 +15,6 @@ type row struct {
 	Values []string `json:"values,omitempty"`
 }
 
-type strandedRows struct{ found, stay []row }
-
 func toRows(rows []row, p path.Path, n tree.Node) []row {
 	if n.Stands() {
 		rows = append(rows, row{p.Qualified(), n.Values()})

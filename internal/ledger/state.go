@@ -48,9 +48,8 @@ type State struct {
 	// Barred holds the changes that the device rolled back unconfirmed.
 	Barred []Bar
 
-	// stranded holds the rows that the schema has no place for. They are
-	// stored again as they are, in case a later schema has.
-	stranded strandedRows
+	// stranded is stored again as it is, in case a later schema has a place for it.
+	stranded strandedParts
 }
 
 // A Record is the intent last applied for one Config, with digests in place of its secrets.

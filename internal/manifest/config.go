@@ -121,13 +121,16 @@ func parsePattern(root *schema.Node, text, field string) (path.Pattern, *path.Er
 	return nil, &path.Error{Path: text, Rule: bad.Rule, Message: fmt.Sprintf("in %s: %s", field, bad.Message)}
 }
 
+// Deletion returns the part of a Config's policy that needs no models.
+func Deletion(c *v1alpha1.Config) deviation.Deletion { return deletions[c.Spec.DeletionPolicy] }
+
 // Policy returns how the Config wants drift and change handled, in a mode that
 // takes no hold into account.
 func (co *Compiled) Policy(c *v1alpha1.Config, mode v1alpha1.Mode) deviation.Policy {
 	policy := deviation.Policy{
 		Override:  c.Spec.OnChange == v1alpha1.OnChangeOverride,
 		Purge:     c.Spec.OnRemove == v1alpha1.OnRemoveDelete,
-		Deletion:  deletions[c.Spec.DeletionPolicy],
+		Deletion:  Deletion(c),
 		Suspended: c.Spec.Suspend,
 	}
 	if mode.Name == v1alpha1.ModeRevertive && !co.badRule {

@@ -1,6 +1,6 @@
 // Package codec reads and writes config trees as RFC 7951 JSON.
 //
-// There are two readers. DecodeIntent is for what people write: it is strict,
+// There are two main readers. DecodeIntent is for what people write: it is strict,
 // and reports all that is wrong at once. DecodeRunning is for what devices
 // send: it takes whatever has a clear meaning and fails on the rest, so that a
 // bad read never looks like missing config. It reads the whole config of every
@@ -64,6 +64,17 @@ func DecodeIntent(root *schema.Node, p path.Path, data []byte) (tree.Node, []*pa
 // and is then present. Errors are of type *path.Error.
 func DecodeRunning(root *schema.Node, p path.Path, data []byte) (tree.Node, []Unknown, error) {
 	var d decoder
+	return d.lenient(root, p, data)
+}
+
+// DecodeStored reads a whole config that Encode wrote, perhaps under other models.
+// What has another shape in these is left out, and is unknown at its own path.
+func DecodeStored(root *schema.Node, data []byte) (tree.Node, []Unknown, error) {
+	d := decoder{stored: true}
+	return d.lenient(root, nil, data)
+}
+
+func (d *decoder) lenient(root *schema.Node, p path.Path, data []byte) (tree.Node, []Unknown, error) {
 	n := d.decode(root, p, data)
 	if len(d.faults) > 0 {
 		return tree.Node{}, nil, d.faults[0].resolve()

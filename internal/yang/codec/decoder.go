@@ -14,6 +14,7 @@ import (
 // have; once it has stopped they read nothing, and so unwind.
 type decoder struct {
 	strict bool
+	stored bool // only bad syntax is a fault
 	data   []byte
 	in     jsontext.Decoder
 	cache  cache
@@ -140,6 +141,10 @@ func (d *decoder) list(s *schema.Node) tree.Node {
 	}
 	list, twice := tree.NewList(s, d.nodes[start:])
 	d.nodes = d.nodes[:start]
+	if d.stored && twice.Exists() {
+		d.reject(path.RuleKey, "the list has lost a key")
+		return tree.Node{}
+	}
 	if d.strict && twice.Exists() {
 		d.push(nil)
 		d.here().keys = twice.Keys()

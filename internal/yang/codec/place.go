@@ -71,6 +71,8 @@ func (f fault) resolve() *path.Error { return path.Errorf(f.at.path(), f.rule, "
 func (d *decoder) reject(rule path.Rule, format string, args ...any) {
 	switch {
 	case d.stopped:
+	case d.stored && rule != path.RuleSyntax:
+		d.strays = append(d.strays, stray{parent: d.here()})
 	case len(d.faults) == MaxErrors:
 		// Not sooner, so that the keys after the last fault are still read.
 		d.stopped = true
