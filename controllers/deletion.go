@@ -118,6 +118,8 @@ func (k cluster) groundGoing(ctx context.Context, namespace string, more ...stri
 // CRD is put back, the ledger is what keeps accepted deviations standing.
 func (p *pass) letGo(ctx context.Context, why doom) error {
 	p.forget(p.key)
+	// To confirm the claim again would write the status, and so bring another pass, without end.
+	p.notesOn(p.key, p.target).claimed = p.notes.claimed
 	var errs []error
 	for _, c := range p.configs {
 		switch {

@@ -13,6 +13,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/live"
@@ -200,5 +201,22 @@ func TestATargetShowsThatALeaseHasExisted(t *testing.T) {
 	away := &apiserver.Client{Around: func(context.Context, apiserver.Call, func() error) error { return errors.ErrUnsupported }}
 	if !(Options{}).mayHaveServed(t.Context(), away) {
 		t.Error("Targets that cannot be read pass for none")
+	}
+}
+
+func TestATargetThatAnotherFinalizerHoldsIsLeftInPeace(t *testing.T) {
+	s := newShardSite(t, "", mainClaim)
+	target := s.target()
+	target.Finalizers = []string{v1alpha1.FinalizerLedger, "example.com/backup"}
+	s.must(s.api.Update(target))
+	s.must(s.api.Delete(target, "", ""))
+	r := s.replica(Options{})
+	pass := func() int {
+		_, err := r.catchUp().Reconcile(t.Context(), reconcile.Request{NamespacedName: boxKey})
+		s.must(err)
+		return r.writes
+	}
+	if first, later := pass(), max(pass(), pass()); later != first || len(s.target().Finalizers) != 1 {
+		t.Errorf("%d writes after the first pass; the finalizers are %v", later-first, s.target().Finalizers)
 	}
 }
