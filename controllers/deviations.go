@@ -1,13 +1,16 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
@@ -99,6 +102,9 @@ func (p *pass) writeDeviation(ctx context.Context, c *v1alpha1.Config, d *v1alph
 			d.Spec.Deviations[path] = manifest.Entry(e)
 		}
 	})
+	if apierrors.IsAlreadyExists(err) {
+		err = cmp.Or(p.dropLeftover(ctx, c), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +114,24 @@ func (p *pass) writeDeviation(ctx context.Context, c *v1alpha1.Config, d *v1alph
 			"plumb did not record "+firstOf(record.Dropped[0], len(record.Dropped))+"; to set a value, write it in a Config")
 	}
 	return d, nil
+}
+
+// dropLeftover deletes the Deviation of an earlier Config that had this one's
+// name and another Target. That Target keeps it for as long as its device is away.
+func (p *pass) dropLeftover(ctx context.Context, c *v1alpha1.Config) error {
+	var (
+		d       v1alpha1.Deviation
+		current v1alpha1.Config
+	)
+	key := client.ObjectKeyFromObject(c)
+	if found, err := find(ctx, p.live, key, &d); !found || d.Spec.TargetName == p.key.Name {
+		return err
+	}
+	// This Config may be the earlier one.
+	if found, err := find(ctx, p.live, key, &current); !found || current.UID != c.UID {
+		return err
+	}
+	return p.dropDeviation(ctx, &d)
 }
 
 func deviationStatus(d *v1alpha1.Deviation, record deviation.Record, out *deviation.Outcome) v1alpha1.DeviationStatus {
