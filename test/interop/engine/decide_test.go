@@ -120,7 +120,7 @@ func BenchmarkTenfold(b *testing.B) {
 	run := func(name string, configs func(*testing.B, int, deviation.Action) device) {
 		for _, s := range scenarios {
 			b.Run(name+"/"+s.name, func(b *testing.B) {
-				tenfold(b, medium, func(n int) func() {
+				tenfold(b, func(n int) func() {
 					return s.prepare(b, n, func(action deviation.Action) device { return configs(b, n, action) })
 				})
 			})
@@ -129,7 +129,7 @@ func BenchmarkTenfold(b *testing.B) {
 	run("leaves", oneConfig)
 	run("configs", manyConfigs)
 	b.Run("configs/refuse-all", func(b *testing.B) {
-		tenfold(b, medium, func(n int) func() {
+		tenfold(b, func(n int) func() {
 			d := manyConfigs(b, n, deviation.Revert).applied(n)
 			for i := range n {
 				d = withoutType(d, i)
@@ -138,7 +138,7 @@ func BenchmarkTenfold(b *testing.B) {
 		})
 	})
 	b.Run("configs/refuse-half", func(b *testing.B) {
-		tenfold(b, medium, func(n int) func() {
+		tenfold(b, func(n int) func() {
 			d := manyConfigs(b, n, deviation.Revert).applied(n)
 			for i := 0; i < n; i += 2 {
 				d = withoutType(withOtherMTU(d, i), i+1)

@@ -61,10 +61,10 @@ func compare(b *testing.B, unit string, goal float64, work, reference func()) (o
 	return ofWork, ofReference
 }
 
-// tenfold reports how the cost of what prepare returns grows from n to ten times n.
-func tenfold(b *testing.B, n int, prepare func(n int) func()) {
-	large, small := compare(b, "x-time", 12, prepare(10*n), prepare(n))
-	b.ReportMetric(large.bytesEach()/small.bytesEach(), "x-bytes")
+// tenfold reports how the cost of what prepare returns grows from the medium size to the large.
+func tenfold(b *testing.B, prepare func(n int) func()) {
+	more, less := compare(b, "x-time", 12, prepare(large), prepare(medium))
+	b.ReportMetric(more.bytesEach()/less.bytesEach(), "x-bytes")
 }
 
 // peakMiB returns the most memory that the process has from the system while work runs.
