@@ -47,6 +47,33 @@ func TestReadFindsEveryObjectAndItsLine(t *testing.T) {
 	}
 }
 
+func TestReadTakesDirectivesAsKubectlDoes(t *testing.T) {
+	const a, b = readHead + "metadata: {name: a}\n", readHead + "metadata: {name: b}\n"
+	for between, want := range map[string]string{
+		"...\n%YAML 1.1\n---\n": "stdin:7 b",
+		"%YAML 1.1\n---\n":      "stdin:6 b",
+		"...\n%YAML 1.2\n---\n": "stdin:7 b",
+		"...\n%YAML 1.1 # c\n\n# c\n%TAG ! tag:x,2000:\n---\n": "stdin:10 b",
+		"x: \"text\n%YAML or not\"\n---\n":                     "stdin:7 b",
+	} {
+		docs, err := readString(a + between + b)
+		if got := positionsOf(docs); err != nil || !slices.Equal(got, []string{"stdin:1 a", want}) {
+			t.Errorf("%q: got %q, %v; want %q", between, got, err, want)
+		}
+	}
+	for text, want := range map[string]string{
+		a + "---\n%YAML 1.1\n---\n" + b:          "stdin:5: kubectl cannot read a directive",
+		"# c\n%YAML 1.2\n---\n" + b:              "stdin:2: kubectl cannot read a directive",
+		"%TAG ! tag:x,2000:\n---\n" + b:          "stdin:1: kubectl cannot read a directive",
+		a + "...\n%YAML 1.1\n" + b:               "stdin:6: ",
+		a + "...\n" + b + "%YAML 1.1\n---\n" + b: "document start",
+	} {
+		if _, err := readString(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 func TestReadGivesKubectlsValuesHoweverTheFileWasSaved(t *testing.T) {
 	const text = readHead + "base: &b {x: 1, z: 2}\nv: [on, 010, 9007199254740993, é, {<<: *b, x: 3}]\ns: |\n  a\n  b\n"
 	want := []any{true, int64(8), int64(9007199254740993), "é", map[string]any{"x": int64(3), "z": int64(2)}}

@@ -45,18 +45,12 @@ var documentMarker = regexp.MustCompile(`^\x{FEFF}?---(\s|$)`)
 func splitYAML(text []byte) func(yield func(int, []byte) bool) {
 	return func(yield func(int, []byte) bool) {
 		var start, end, before, lines int
-		directive := false // which belongs to the document after it
 		for line := range bytes.Lines(text) {
 			if bytes.Contains(line, []byte("---")) && documentMarker.Match(line) {
-				if !directive {
-					if !yield(before, text[start:end]) {
-						return
-					}
-					start, before = end, lines
+				if !yield(before, text[start:end]) {
+					return
 				}
-				directive = false
-			} else if bytes.HasPrefix(line, []byte("%YAML ")) {
-				directive = true
+				start, before = end, lines
 			}
 			end += len(line)
 			lines++
@@ -69,6 +63,10 @@ func splitYAML(text []byte) func(yield func(int, []byte) bool) {
 // keeps no positions, and lets a later key replace an earlier one.
 // A fault's line counts from the start of text.
 func (p *yamlParser) document(text []byte) *Fault {
+	text, fault := withoutDirectives(text, p.before == 0)
+	if fault != nil {
+		return fault
+	}
 	var root, next yamlnode.Node
 	decoder := yamlnode.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
