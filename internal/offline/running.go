@@ -108,12 +108,23 @@ func (s *session) readRunning(d *device, file string) (saved, error) {
 	}
 	switch {
 	case len(names) == 0:
+	case running.isForeign(d.root):
+		return saved{}, fmt.Errorf("%s: the models know nothing in this file (%s), so it may be a failed read or another device's config; "+
+			"check it and --schema, or give {} for a device with no config", file, brief(names))
 	case running.tree.Exists():
 		s.report.note("%s: passed over %s that the models lack: %s", file, count(len(names), "node"), brief(names))
 	default:
 		s.report.note("%s: the models have none of this config (%s), so it counts as empty; is it the right file?", file, brief(names))
 	}
 	return running, nil
+}
+
+// isForeign reports whether the models know not even a top-level name of it. An error reply
+// may have any form, so nothing else tells it from a config. An ambiguous name is a known one.
+func (r saved) isForeign(root *schema.Node) bool {
+	return !r.tree.Exists() && !slices.ContainsFunc(r.unknown, func(u codec.Unknown) bool {
+		return len(u.Parent) > 0 || len(namesakes(root, nil, u.Name)) > 1
+	})
 }
 
 // dialect returns how the operator would read the device's XML. With no hello

@@ -372,8 +372,7 @@
 - name: another device's config
   config: [{path: '/interface[name=e0]/mtu', value: 9000}]
   running: {'acme:ports': {}}
-  want: {'/interface[name=e0]': Missing}
-  notes: 'is it the right file?'
+  fails: 'the models know nothing in this file (/acme:ports)'
 - name: a statement that Junos has deactivated
   config: [{path: "/interface[name=e0]/mtu", value: 9000}]
   also: '{apiVersion: plumb.dev/v1alpha1, kind: Target, metadata: {name: leaf1}, spec: {profile: junos}}'
