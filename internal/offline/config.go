@@ -53,7 +53,7 @@ func (c *config) fact(d *device) deviation.Config {
 
 // compile checks a device's Configs against the models, each on its own.
 func (s *session) compile(files *objects, d *device) error {
-	models, err := s.schema(files.options(d))
+	models, err := s.modelsOf(files, d)
 	if err != nil {
 		return err
 	}

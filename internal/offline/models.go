@@ -99,15 +99,16 @@ func (s *session) schema(options schema.Options) (*schema.Schema, error) {
 // one that its Target names or, without that name, the only one there is.
 // In doubt the features are unknown, and what any Schema calls secret is.
 func (o *objects) options(d *device) schema.Options {
-	if doc, found := o.schemas[ref{d.namespace, d.Spec.SchemaName}]; found {
+	named := ref{d.namespace, d.Spec.SchemaName}
+	if doc, found := o.schemas[named]; found {
 		return optionsOf(doc)
 	}
-	var joined schema.Options
+	joined := schema.Options{Sensitive: o.sensitive(named)}
 	agree := true
 	for i, key := range slices.SortedFunc(maps.Keys(o.schemas), ref.compare) {
 		options := optionsOf(o.schemas[key])
 		agree = agree && (i == 0 || slices.Equal(options.Features, joined.Features) && (options.Features == nil) == (joined.Features == nil))
-		joined.Features, joined.Sensitive = options.Features, append(joined.Sensitive, options.Sensitive...)
+		joined.Features = options.Features
 	}
 	if !agree && d.Spec.SchemaName == "" {
 		o.report.note("the Schemas differ in yangFeatures, so none is assumed for %s; add its Target with -f", d.label)
@@ -116,6 +117,17 @@ func (o *objects) options(d *device) schema.Options {
 		joined.Features = nil
 	}
 	return joined
+}
+
+// sensitive returns the paths that a Schema calls secret or, if the files lack it, that any Schema does.
+func (o *objects) sensitive(named ref) (paths []string) {
+	if doc, found := o.schemas[named]; found {
+		return optionsOf(doc).Sensitive
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(o.schemas), ref.compare) {
+		paths = append(paths, optionsOf(o.schemas[key]).Sensitive...)
+	}
+	return paths
 }
 
 func optionsOf(doc manifest.Document) schema.Options {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/manifest"
 	"github.com/plumb-net/plumb/internal/yang/path"
 )
 
@@ -25,6 +25,10 @@ func Plan(r Request) (*Report, error) {
 	}
 	s.joinBase(files)
 	devices, err := s.realDevices(files)
+	if err == nil {
+		// A set that cannot be rendered in the base would not be let go.
+		_, err = s.realDevices(s.base)
+	}
 	if err != nil {
 		return s.invalidOr(err)
 	}
@@ -70,7 +74,13 @@ func (s *session) joinBase(files *objects) {
 	s.joinSets(files)
 	var emptied []*device
 	for _, old := range s.base.devices {
-		if files.device(old.ref) != nil || old.standsIn() || len(old.configs) == 0 {
+		if old.standsIn() {
+			for _, c := range old.configs {
+				s.noteUnselecting(c.doc)
+			}
+			continue
+		}
+		if files.device(old.ref) != nil || len(old.configs) == 0 {
 			continue
 		}
 		d := &device{ref: old.ref, targetObject: old.targetObject}
@@ -94,7 +104,7 @@ func (s *session) failMoved(c *config, from string) {
 // files is no deletion, and notes those that the base cannot show.
 func (s *session) joinSets(files *objects) {
 	for _, old := range s.base.devices {
-		given := slices.ContainsFunc(files.selectable, func(t v1alpha1.Target) bool { return files.ref(&t) == old.ref })
+		given := files.canSelect(old.ref)
 		old.configs = slices.DeleteFunc(old.configs, func(c *config) bool {
 			left := c.set != nil && !given && files.sets[files.ref(c.set)] != nil
 			if left {
@@ -109,10 +119,15 @@ func (s *session) joinSets(files *objects) {
 		}
 	}
 	for _, set := range s.base.sortedSets() {
-		if set.selector == nil || len(s.base.selectable) == 0 {
-			s.report.note("%s selects no Target in the base, so it counts as never applied; are its Targets among the files?", subject(set.doc))
+		if len(set.selected) == 0 {
+			s.noteUnselecting(set.doc)
 		}
+		s.checkUnrenderedDeletions(files, set)
 	}
+}
+
+func (s *session) noteUnselecting(set manifest.Document) {
+	s.report.note("%s selects no Target in the base, so it counts as never applied; are its Targets among the files?", subject(set))
 }
 
 func (o *objects) device(at ref) *device {
@@ -164,6 +179,9 @@ func (s *session) assumeApplied(old, d *device, in *deviation.Facts) {
 	for _, c := range old.configs {
 		if s.compileConfig(s.base, d.root, c); c.compiled.Intent == nil {
 			s.report.note("%s is not valid in the base, so it counts as never applied", subject(c.doc))
+			if d.config(c.Name) == nil {
+				s.failUnknownDeletion(c.doc, c.Spec.DeletionPolicy)
+			}
 			continue
 		}
 		fact := c.fact(d)
@@ -175,6 +193,11 @@ func (s *session) assumeApplied(old, d *device, in *deviation.Facts) {
 	}
 	slices.SortFunc(in.Configs, func(a, b deviation.Config) int { return strings.Compare(a.Name, b.Name) })
 	in.Ledger = deviation.AsApplied(before)
+	for _, c := range before.Configs {
+		if in.Ledger.Record(c.Name) == nil {
+			s.report.note("Target %s: Config %s disagrees with another in the base, so it counts as never applied", d.label, c.Name)
+		}
+	}
 	// Only the real ledger knows which entries plumb made. One in which other
 	// config lives, as in a physical port, was most likely there before.
 	before.Ledger, before.Target.HoldUntil = in.Ledger, in.Now.AddDate(1, 0, 0)
