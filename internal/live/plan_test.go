@@ -119,6 +119,31 @@ func TestAPlanStartsFromWhatTheClusterHas(t *testing.T) {
 	}
 }
 
+func TestAPlanTakesSDCsObjectsWhereTheirTargetsAre(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	const head, content = "apiVersion: config.sdcio.dev/v1alpha1\n", "config: [{path: /, value: {login: {banner: hello}}}]"
+	aimed := func(from, to string) string {
+		return head + "kind: Config\nmetadata: {name: a, namespace: " + from +
+			", labels: {config.sdcio.dev/targetName: leaf1, config.sdcio.dev/targetNamespace: " + to + "}}\nspec: {" + content + "}\n"
+	}
+	wantLines(t, "aimed here", r.plan(aimed("blue", "red"), ""), `a create /login/banner "hello"`)
+	// The caller's rights were checked for red alone.
+	wantLines(t, "aimed elsewhere", r.plan(aimed("red", "blue"), ""))
+
+	set := head + "kind: ConfigSet\nmetadata: {name: all}\nspec: {target: {targetSelector: {matchLabels: {role: spine}}}, " + content + "}\n"
+	reply, err := r.client.Plan(t.Context(), &api.PlanRequest{Namespace: "red", Files: []*api.File{{Name: "new", Content: []byte(set)}}})
+	must(t, err)
+	if len(reply.Errors)+len(reply.Changes)+len(reply.Unplanned) > 0 {
+		t.Errorf("a set that selects no Target: got %v", reply)
+	}
+	wantLines(t, "a set that selects no Target", reply.Notes, "new:1: ConfigSet all selects no Target in namespace red, so it is left out")
+
+	r.apply(config("a", content))
+	wantLines(t, "deleted here", r.plan("", aimed("blue", "red")), `a delete /login/banner "hello"`)
+	wantLines(t, "deleted elsewhere", r.plan("", aimed("red", "blue")))
+}
+
 func TestAPlanRefusesTooMuch(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)

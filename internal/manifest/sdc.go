@@ -32,6 +32,17 @@ func IsSDC(doc Document) bool {
 	return kind.Group == sdcGroup && (kind.Kind == "Config" || kind.Kind == "ConfigSet")
 }
 
+// Namespace returns the namespace in which an object takes effect, or "" if it
+// names none. For SDC's Config that is its Target's, where FromSDC puts it.
+func Namespace(doc Document) string {
+	if IsSDC(doc) && doc.Object.GetKind() == "Config" {
+		if aimed, _ := doc.Source.At("metadata", "labels", sdcTargetNamespace).Value.(string); aimed != "" {
+			return aimed
+		}
+	}
+	return doc.Object.GetNamespace()
+}
+
 // FromSDC converts an SDC Config or ConfigSet, and names in lost whatever does
 // not carry over. Each item of spec.config keeps its index. Neither lost nor
 // the error says where doc is.

@@ -89,7 +89,7 @@ func PlanOnCluster(ctx context.Context, req *api.PlanRequest, cluster Cluster) (
 func (p *clusterPlan) parse(files []*api.File, fallback string) (contents, error) {
 	docs, faults, err := manifest.Parse(each(files, func(f *api.File) manifest.File { return manifest.File{Name: f.Name, Text: f.Content} })...)
 	docs = slices.DeleteFunc(docs, func(doc manifest.Document) bool {
-		return !isPlanned(doc) || cmp.Or(doc.Object.GetNamespace(), fallback) != p.namespace
+		return !isPlanned(doc) || cmp.Or(manifest.Namespace(doc), fallback) != p.namespace
 	})
 	return contents{docs: docs, faults: faults, cluster: &p.Cluster}, err
 }

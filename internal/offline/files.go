@@ -80,7 +80,7 @@ func usualNamespace(docs []manifest.Document) string {
 	named, ofTargets := map[string]bool{}, map[string]bool{}
 	for _, doc := range docs {
 		isConfig := doc.Object.GroupVersionKind() == v1alpha1.GroupVersion.WithKind("Config") || manifest.IsSDC(doc) || isSet(doc)
-		switch namespace := doc.Object.GetNamespace(); {
+		switch namespace := manifest.Namespace(doc); {
 		case namespace == "":
 		case isConfig:
 			named[namespace] = true

@@ -169,6 +169,11 @@ func (o *objects) addSDC(doc manifest.Document) {
 		o.incomplete = true
 		o.report.fail(doc, doc.Line, "", path.RuleSyntax, err.Error())
 	}
+	// A stand-in has no device, and so on a cluster no models to be checked against.
+	if o.onCluster && isSet(doc) && len(configs) == 1 && manifest.IsStandIn(configs[0].Spec.TargetName) {
+		o.report.note("%s selects no Target in namespace %s, so it is left out", subject(doc), o.namespace)
+		return
+	}
 	for _, text := range lost {
 		// The rest matters only to a copy that is kept.
 		if !strings.HasPrefix(text, "metadata.") {

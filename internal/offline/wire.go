@@ -70,7 +70,7 @@ func (s *session) namespacesIn(f manifest.File, fallback string) (namespaces []s
 	docs, faults, err := manifest.Parse(f)
 	gather(contents{faults: faults}, fallback, s.report)
 	for _, doc := range docs {
-		if name := cmp.Or(doc.Object.GetNamespace(), fallback); isPlanned(doc) && !slices.Contains(namespaces, name) {
+		if name := cmp.Or(manifest.Namespace(doc), fallback); isPlanned(doc) && !slices.Contains(namespaces, name) {
 			namespaces = append(namespaces, name)
 		}
 	}
