@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -131,9 +132,46 @@ func (s *setSite) annotate(key, value string) {
 	s.edit(func(set *v1alpha1.ConfigSet) { metav1.SetMetaDataAnnotation(&set.ObjectMeta, key, value) })
 }
 
+// order sets an annotation that is for the current revision.
+func (s *setSite) order(key, rest string) {
+	s.annotate(key, s.set().Status.Rollout.Revision+"/"+rest)
+}
+
+// setValue changes the first value of the template.
+func (s *setSite) setValue(text string) {
+	s.edit(func(set *v1alpha1.ConfigSet) {
+		set.Spec.Template.Spec.Config[0].Value.Raw = fmt.Appendf(nil, "%q", text)
+	})
+}
+
+func (s *setSite) editTarget(name string, change func(*v1alpha1.Target)) {
+	target := s.api.Store["Target"][name].(*v1alpha1.Target).DeepCopy()
+	change(target)
+	s.must(s.api.Update(target))
+	s.connect(target)
+}
+
+func (s *setSite) setRack(name, rack string) {
+	s.editTarget(name, func(t *v1alpha1.Target) { t.Spec.Vars = map[string]v1alpha1.Value{"rack": {Raw: []byte(rack)}} })
+}
+
+func (s *setSite) setSecret(name, value string) {
+	secret := &corev1.Secret{ObjectMeta: inSite(name), Data: map[string][]byte{"ops": []byte(value)}}
+	if old := s.api.Store["Secret"][name]; old != nil {
+		secret.ResourceVersion = old.GetResourceVersion()
+		s.must(s.api.Update(secret))
+	} else {
+		s.must(s.api.Create(secret))
+	}
+}
+
+func (s *setSite) config(target string) *v1alpha1.Config {
+	return s.api.Store["Config"][siteSet+"."+target].(*v1alpha1.Config).DeepCopy()
+}
+
 // setReady gives a Target's Config the Ready condition that its device would.
 func (s *setSite) setReady(target string, kind stateKind, reason string) {
-	c := s.api.Store["Config"][siteSet+"."+target].(*v1alpha1.Config).DeepCopy()
+	c := s.config(target)
 	if setState(&c.Status.Status, c.Generation, state{kind, reason, ""}); kind == ready {
 		c.Status.LastApplied = new(metav1.Now())
 	}
@@ -162,18 +200,26 @@ func (s *setSite) wantState(reason, message string) {
 // pass reconciles the set, and does so again whenever that has asked a server something.
 func (s *setSite) pass() {
 	s.t.Helper()
+	s.passOver(siteSet)
+}
+
+func (s *setSite) passOver(set string) {
+	s.t.Helper()
 	for again := true; again; {
-		_, err := s.reconciler.Reconcile(s.t.Context(), request(simNamespace, siteSet))
+		_, err := s.reconciler.Reconcile(s.t.Context(), request(simNamespace, set))
 		s.must(err)
-		for again = false; s.fetching() || len(s.woken) > 0; again = true {
+		for again = false; s.notes(set).fetching() || len(s.woken) > 0; again = true {
 			<-s.woken
 		}
 	}
 }
 
-func (s *setSite) fetching() bool {
-	n := &s.reconciler.notes[client.ObjectKey{Namespace: simNamespace, Name: siteSet}].releases
-	return underWay(&n.fetch) || slices.ContainsFunc(slices.Collect(maps.Values(n.pulls)), underWay)
+func (s *setSite) notes(set string) *setNotes {
+	return s.reconciler.notes[client.ObjectKey{Namespace: simNamespace, Name: set}]
+}
+
+func (n *setNotes) fetching() bool {
+	return underWay(&n.gate) || underWay(&n.releases.fetch) || slices.ContainsFunc(slices.Collect(maps.Values(n.releases.pulls)), underWay)
 }
 
 func underWay[T any](e *errand[T]) bool {
@@ -182,12 +228,29 @@ func underWay[T any](e *errand[T]) bool {
 	return e.cancel != nil
 }
 
-// settle has every new Config applied, until the set writes no more.
+// mayUseSecrets reports whether a Config would write its Secrets' present values.
+func (s *setSite) mayUseSecrets(c *v1alpha1.Config) bool {
+	secrets := map[string]cachedSecret{}
+	for name, o := range s.api.Store["Secret"] {
+		secret := o.(*corev1.Secret)
+		secrets[name] = cachedSecret{found: true, kind: secret.Type, data: secret.Data}
+	}
+	digest, _ := secretsDigest(siteSet, c.Spec.TargetName, secretRefs(c), secrets)
+	return digest == c.Spec.SecretsDigest
+}
+
+// settle has every new Config applied that can be, until the set writes no more.
 func (s *setSite) settle() {
 	s.t.Helper()
 	for range 100 {
 		for _, o := range s.api.Store["Config"] {
-			if c := o.(*v1alpha1.Config); readyOf(c.Generation, c.Status.Status).Reason == "" {
+			switch c := o.(*v1alpha1.Config); {
+			case readyOf(c.Generation, c.Status.Status).Reason != "", setOf(c) != siteSet:
+			case c.Spec.Suspend:
+				s.setReady(c.Spec.TargetName, stalled, v1alpha1.ReasonSuspended)
+			case c.Spec.SecretsDigest != "" && !s.mayUseSecrets(c):
+				s.setReady(c.Spec.TargetName, working, v1alpha1.ReasonSecretChanged)
+			default:
 				s.setReady(c.Spec.TargetName, ready, v1alpha1.ReasonApplied)
 			}
 		}
@@ -197,4 +260,9 @@ func (s *setSite) settle() {
 		}
 	}
 	s.t.Fatal("the set keeps writing")
+}
+
+func stepsOf(s *setSite, text string) (steps []v1alpha1.Step) {
+	s.must(json.Unmarshal([]byte(text), &steps))
+	return steps
 }
