@@ -17,6 +17,9 @@ import (
 const (
 	graphInterval = time.Minute
 	releaseRetry  = 10 * time.Second
+
+	// graphLife is how long a graph serves while the next is on its way. Only a set that has stopped asking has an older one.
+	graphLife = graphInterval + graph.FetchTimeout
 )
 
 type releaseNotes struct {
@@ -55,7 +58,7 @@ func (p *setPass) fetchGraph(ctx context.Context) error {
 	question := digestOf(id, source.PublicKey, p.set.Annotations[v1alpha1.AnnotationReconcile])
 	a := n.fetch.ask(ctx, p, question, graphInterval, releaseRetry, func(ctx context.Context) (*graph.Graph, error) { return graph.Fetch(ctx, source) })
 	switch {
-	case a == nil:
+	case a == nil, a.err == nil && p.now.After(a.at.Add(graphLife)):
 		p.blind = new(progressing("fetching the update graph"))
 	case a.err != nil:
 		p.blind = &state{retrying, v1alpha1.ReasonReleaseUnavailable, a.err.Error()}

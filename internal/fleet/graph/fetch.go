@@ -16,7 +16,8 @@ import (
 // Path is where a graph service answers.
 const Path = "/api/upgrades_info/v1/graph"
 
-const fetchTimeout = 30 * time.Second
+// FetchTimeout is the longest that Fetch takes.
+const FetchTimeout = 30 * time.Second
 
 // A Source is one channel of a graph service.
 type Source struct {
@@ -90,7 +91,7 @@ func (s Source) accept(keys []ed25519.PublicKey, header http.Header, body []byte
 
 // get reads at most one byte more than MaxSize.
 func get(ctx context.Context, u *url.URL) (http.Header, []byte, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, fmt.Errorf("no whole answer within %v", fetchTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, FetchTimeout, fmt.Errorf("no whole answer within %v", FetchTimeout))
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
