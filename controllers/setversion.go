@@ -1,6 +1,8 @@
 package controllers
 
 import (
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/fleet/rollout"
 )
@@ -17,8 +19,9 @@ func (p *setPass) noteTaken(m *member) {
 	m.took = p.ledger.Members[m.name].Took
 	switch c := m.config; {
 	case c == nil:
-		if m.took.Version == "" {
-			m.took.Version = p.inherited(m)
+		// The other set may move on while this one waits for its turn.
+		if v := p.inherited(m); v != "" && (m.took.Digest == "" || compareVersions(v, m.took.Version) > 0) {
+			m.took = taken{Version: v}
 		}
 	case c.DeletionTimestamp != nil && c.Spec.DeletionPolicy != v1alpha1.DeletionOrphan:
 		m.took = taken{}
@@ -35,31 +38,51 @@ func (p *setPass) inherited(m *member) (version string) {
 		if ours == nil || set == nil || set.Spec.Release == nil || set.Spec.Release.GraphURL != ours.GraphURL || set.Spec.Release.Channel != ours.Channel {
 			continue
 		}
-		sibling := member{config: c, origin: parseOrigin(c.Annotations[v1alpha1.AnnotationOrigin]).origin}
-		sibling.work, _ = workOf(c)
-		if v := sibling.version(); version == "" || compareVersions(v, version) > 0 {
+		if v := p.versionUnder(c); version == "" || compareVersions(v, version) > 0 {
 			version = v
 		}
 	}
 	return version
 }
 
+// versionUnder returns the release that a Target has from another set's Config. A hop counts once it is Ready.
+func (p *setPass) versionUnder(c *v1alpha1.Config) string {
+	m := member{config: c, origin: parseOrigin(c.Annotations[v1alpha1.AnnotationOrigin]).origin}
+	if notes := p.setReconciler.notes[client.ObjectKey{Namespace: c.Namespace, Name: setOf(c)}]; notes != nil {
+		m.took = notes.stored.ledger.Members[c.Spec.TargetName].Took
+	}
+	if m.work, _ = workOf(c); m.work == rollout.Changing && m.took.Version != "" {
+		return m.took.Version
+	}
+	return m.version()
+}
+
 // version returns the release that a member has, or "".
 func (m *member) version() string {
-	switch before := m.origin.Before; {
-	case m.config == nil, m.refused() && m.took.Version != "":
+	if m.config == nil {
 		return m.took.Version
-	case m.refused() && len(before) > 0:
+	}
+	// A suspended Config holds up no rollout, but its device stays where it was.
+	stayed := m.refused() || m.config.Spec.Suspend && m.untaken()
+	switch before := m.origin.Before; {
+	case stayed && m.took.Version != "":
+		return m.took.Version
+	case stayed && len(before) > 0:
 		return before[len(before)-1].Version
 	default:
 		return m.origin.Version
 	}
 }
 
-// refused reports whether the device has never taken what the member's Config says.
+// refused reports whether the device has never taken what the member's Config says, and cannot.
 func (m *member) refused() bool {
+	return (m.work == rollout.Failed || m.lacksSecret()) && m.untaken()
+}
+
+// untaken reports whether the member has a Config that its device was never seen to take.
+func (m *member) untaken() bool {
 	c := m.config
-	if c == nil || m.took.Digest == m.origin.Digest || isReady(c.Generation, c.Status.Status) || m.work != rollout.Failed && !m.lacksSecret() {
+	if c == nil || m.took.Digest == m.origin.Digest || isReady(c.Generation, c.Status.Status) {
 		return false
 	}
 	first := len(m.origin.Before) == 0 || m.origin.Before[len(m.origin.Before)-1].Content == ""
