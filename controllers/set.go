@@ -142,8 +142,7 @@ func (p *setPass) run(ctx context.Context) error {
 		return err
 	}
 	p.obey()
-	var plan rollout.Plan
-	plan, p.ledger.State = rollout.Next(p.ledger.State, p.facts())
+	plan := p.plan(ctx)
 	// The ledger goes first: a Config must never be of a revision that a crash could lose.
 	if err := p.record(ctx, plan); err != nil {
 		return err

@@ -49,6 +49,9 @@ type member struct {
 	fault    string
 	warnings []string
 
+	// heldBack says that its Secrets keep it from being rolled back.
+	heldBack bool
+
 	reach     rollout.Reach
 	work      rollout.Work
 	away, how string // why it is not Up, and not Settled
@@ -212,6 +215,6 @@ func (p *setPass) factsOf(m *member) rollout.Target {
 	case m.config != nil && m.config.DeletionTimestamp != nil, m.between():
 		t.Blocked = true
 	}
-	t.Returnable = t.Watched && p.returnable(m)
+	t.Returnable = t.Watched && !m.heldBack && p.returnable(m)
 	return t
 }

@@ -107,20 +107,6 @@ func (p *setPass) count(status *v1alpha1.ConfigSetStatus, r *v1alpha1.RolloutSta
 	})
 }
 
-// kept returns why a rollback leaves a member as it is, or "".
-func (p *setPass) kept(m *member, t rollout.Target) string {
-	switch halt := p.ledger.State.Halt; {
-	case halt == nil || !halt.RollBack || !t.Watched:
-		return ""
-	case t.Forced && !halt.Undone():
-		return "not rolled back, since it was forced"
-	case !t.Returnable && p.heirOf(m) != "":
-		return fmt.Sprintf("not rolled back, since that would remove what it took over from Config %s", p.heirOf(m))
-	default:
-		return ""
-	}
-}
-
 func (p *setPass) warnings() (warnings []string) {
 	targets := map[string][]string{}
 	for _, m := range p.members {

@@ -51,7 +51,7 @@ func (p *setPass) describeWait(ctx context.Context, w rollout.Wait, status *v1al
 		return state{retrying, v1alpha1.ReasonRollingBack, fmt.Sprintf("rolling %s back, %s", who, p.describeHalt())}, nil
 	case rollout.RolledBack:
 		r.Phase = v1alpha1.PhaseRolledBack
-		return state{stalled, v1alpha1.ReasonHalted, "rolled back, " + p.describeHalt()}, nil
+		return state{stalled, v1alpha1.ReasonHalted, "rolled back, " + p.describeHalt() + p.describeKept()}, nil
 	case rollout.Paused:
 		if p.blind != nil {
 			r.Phase = v1alpha1.PhasePaused

@@ -52,25 +52,17 @@ func (p *setPass) join(ctx context.Context, m *member) (change, error) {
 
 // giveBack takes a member one step back.
 func (p *setPass) giveBack(ctx context.Context, m *member) (change, error) {
+	r, err := p.wayBack(ctx, m)
+	if err != nil {
+		return change{}, err
+	}
 	_, series, before := p.turn(m)
-	o := origin{recipe: before[len(before)-1], Before: before[:len(before)-1], Beside: m.origin.Beside}
+	o := origin{recipe: r, Before: before[:len(before)-1], Beside: m.origin.Beside}
 	if o.Content == "" {
 		return p.leave(m, ""), nil
 	}
 	if len(o.Before) > 0 {
 		o.Series = series
-	}
-	// A device that took a Secret's new value cannot have the old one again, and must not wait for it.
-	if o.Secrets != "" && !m.refused() {
-		c, _, err := p.build(ctx, m.name, o.recipe)
-		if err != nil {
-			return change{}, err
-		}
-		if digest, fault, err := p.digestSecrets(ctx, m.name, secretRefs(c)); err != nil {
-			return change{}, err
-		} else if fault == "" {
-			o.Secrets = digest
-		}
 	}
 	return p.write(ctx, m, o)
 }
