@@ -196,11 +196,14 @@ func (p *setPass) finalize(ctx context.Context) (done bool, err error) {
 // record stores what the plan relies on.
 func (p *setPass) record(ctx context.Context, plan rollout.Plan) error {
 	for _, name := range plan.Start {
-		if m := p.member(name); !m.selected {
-			entry := p.ledger.Members[name]
+		m, entry := p.member(name), p.ledger.Members[name]
+		if !m.selected {
 			entry.Left = &departure{Revision: p.ledger.Revision, Series: p.ledger.Series, Had: p.trail(m)}
-			p.ledger.Members[name] = entry
 		}
+		if p.forced(name) {
+			m.forcedIn, entry.ForcedIn = p.ledger.Series, p.ledger.Series
+		}
+		p.ledger.Members[name] = entry
 	}
 	if err := p.noteCompleted(ctx); err != nil {
 		return err

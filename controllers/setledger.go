@@ -79,6 +79,10 @@ type setEntry struct {
 	Joining bool `json:"joining,omitempty"`
 	Queued  bool `json:"queued,omitempty"`
 
+	// ForcedIn is the last series in which the Target was forced. The order itself
+	// lapses with its revision, or when the next takes its place.
+	ForcedIn string `json:"forcedIn,omitempty"`
+
 	Took taken      `json:"took,omitzero"`
 	Left *departure `json:"left,omitempty"`
 }

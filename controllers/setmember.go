@@ -41,6 +41,7 @@ type member struct {
 	config   *v1alpha1.Config // the generated one, or nil
 	origin   origin           // of config
 	took     taken
+	forcedIn string
 
 	// next is what it should get next, or has. It is nil if it is not selected, or has a fault.
 	next *rendering
@@ -97,6 +98,7 @@ func (p *setPass) assess(ctx context.Context) error {
 	p.readOrigins()
 	conflicts := map[string]time.Time{}
 	for _, m := range p.present() {
+		p.noteForced(m)
 		if p.noteTaken(m); m.config == nil {
 			continue
 		}
@@ -116,7 +118,7 @@ func (p *setPass) assess(ctx context.Context) error {
 	p.notes.secrets, p.notes.renders = p.secrets, p.renders
 	for _, m := range p.present() {
 		if entry, ok := p.ledger.Members[m.name]; ok {
-			entry.Took = m.took
+			entry.Took, entry.ForcedIn = m.took, m.forcedIn
 			p.ledger.Members[m.name] = entry
 		}
 	}
@@ -215,6 +217,6 @@ func (p *setPass) factsOf(m *member) rollout.Target {
 	case m.config != nil && m.config.DeletionTimestamp != nil, m.between():
 		t.Blocked = true
 	}
-	t.Returnable = t.Watched && !m.heldBack && p.returnable(m)
+	t.Returnable = t.Watched && !m.heldBack && !p.spared(m) && p.returnable(m)
 	return t
 }

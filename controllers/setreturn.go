@@ -75,6 +75,18 @@ func (p *setPass) presentSecrets(ctx context.Context, m *member, r recipe) ([]v1
 	return refs, digest, err
 }
 
+func (p *setPass) noteForced(m *member) {
+	m.forcedIn = p.ledger.Members[m.name].ForcedIn
+	if _, series, _ := p.turn(m); series == p.ledger.Series && p.forced(m.name) {
+		m.forcedIn = series
+	}
+}
+
+// spared reports whether a member was forced in this series. Then only an undo takes it back.
+func (p *setPass) spared(m *member) bool {
+	return m.forcedIn != "" && m.forcedIn == p.ledger.Series && !p.ledger.State.Halt.Undone()
+}
+
 // kept returns why a rollback leaves a member as it is, or "".
 func (p *setPass) kept(m *member, t rollout.Target) string {
 	const since = "not rolled back, since "
@@ -85,7 +97,7 @@ func (p *setPass) kept(m *member, t rollout.Target) string {
 		return since + errUntriedSecret.Error()
 	case !t.Watched:
 		return ""
-	case t.Forced && !halt.Undone():
+	case p.spared(m):
 		return since + "it was forced"
 	case !t.Returnable && p.heirOf(m) != "":
 		return fmt.Sprintf("%sthat would remove what it took over from Config %s", since, p.heirOf(m))

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -108,5 +109,46 @@ func TestATargetThatTookASecretsValueGoesBackWithIt(t *testing.T) {
 	if s.wantHolding("old", "leaf1"); len(s.usingSecrets()) != 1 {
 		t.Error("it waits for a value that it has")
 	}
+	s.wantKept("")
+}
+
+// rolledBackSet returns a set on four Targets whose second value was refused by one of them, and the other three.
+func rolledBackSet(t *testing.T) (s *setSite, healthy []string) {
+	s = newSetSite(t, 4)
+	for i := range 4 {
+		s.setRack(fmt.Sprint("leaf", i+1), "1")
+	}
+	s.create(`{"template": {"spec": ` + oneLeaf("old $(vars.rack)") + `}, "rollout": {"steps": [{"percent": 25}, {"percent": 100}], "onFailure": "RollBack"}}`)
+	s.setValue("new $(vars.rack)")
+	s.pass()
+	healthy = s.holding("old")
+	s.setReady(s.holding("new")[0], stalled, v1alpha1.ReasonRefused)
+	s.settle()
+	s.wantKept("")
+	return s, healthy
+}
+
+func TestAForcedTargetStaysUntilAnUndo(t *testing.T) {
+	s, healthy := rolledBackSet(t)
+	s.order(v1alpha1.AnnotationForce, healthy[0])
+	s.settle()
+	s.wantKept("forced", healthy[0])
+
+	s.setRack(healthy[2], "2")
+	s.settle()
+	s.wantHolding("new", healthy[0])
+	s.wantKept("forced", healthy[0])
+
+	// Each force takes the place of the one before.
+	for _, name := range healthy[1:] {
+		s.order(v1alpha1.AnnotationForce, name)
+		s.pass()
+	}
+	s.settle()
+	s.wantHolding("new", healthy...)
+
+	s.order(v1alpha1.AnnotationUndo, "a")
+	s.settle()
+	s.wantHolding("new")
 	s.wantKept("")
 }
