@@ -32,6 +32,9 @@ type origin struct {
 	Revision string `json:"revision,omitempty"`
 	Series   string `json:"series,omitempty"`
 
+	// Late is the series that had completed when the Config was made. Undoing that leaves it as it is.
+	Late string `json:"late,omitempty"`
+
 	// Before holds what a rollback goes back through, from last to first.
 	Before []recipe `json:"before,omitempty"`
 
@@ -91,6 +94,8 @@ func (p *setPass) readOrigins() {
 func (p *setPass) trail(m *member) []recipe {
 	before := m.origin.Before
 	switch sameSeries := m.origin.Series == p.ledger.Series && len(before) > 0; {
+	case p.late(m) != "":
+		return nil
 	case m.config == nil:
 		return []recipe{{}}
 	case sameSeries && (m.refused() || m.next == nil || m.next.Version == m.origin.Version):
@@ -102,6 +107,15 @@ func (p *setPass) trail(m *member) []recipe {
 	default:
 		return []recipe{m.origin.recipe}
 	}
+}
+
+// late returns the series, if a member is about to get its Config after that series has done its work.
+// The series did not bring the set there, so a rollback must not take the set away.
+func (p *setPass) late(m *member) string {
+	if l := p.ledger; m.config == nil && (l.State.Complete || p.atOnce() && l.Completed != "") {
+		return l.Series
+	}
+	return ""
 }
 
 // beside returns the other Configs of a Target that a set is about to arrive at, generated ones first.

@@ -95,6 +95,8 @@ func (p *setPass) kept(m *member, t rollout.Target) string {
 		return ""
 	case m.heldBack, m.origin.Revision == "" && m.lacksSecret() && m.took.Digest != "" && m.untaken():
 		return since + errUntriedSecret.Error()
+	case m.origin.Late != "" && m.origin.Late == p.ledger.Series && len(m.origin.Before) == 0:
+		return since + "its Config was made after the rollout, and has no earlier revision"
 	case !t.Watched:
 		return ""
 	case p.spared(m):

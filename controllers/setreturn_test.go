@@ -152,3 +152,35 @@ func TestAForcedTargetStaysUntilAnUndo(t *testing.T) {
 	s.wantHolding("new")
 	s.wantKept("")
 }
+
+func TestAnUndoLeavesALateTargetAsItIsAndSaysSo(t *testing.T) {
+	for name, rest := range map[string]string{"with no rollout": "", "with one": `, "rollout": {}`} {
+		t.Run(name, func(t *testing.T) {
+			s := newSetSite(t, 2)
+			s.create(`{"template": {"spec": ` + oneLeaf("old") + `}` + rest + `}`)
+			s.setValue("new")
+			s.settle()
+			s.addTarget("late")
+			delete(s.api.Store["Config"], siteSet+".leaf2")
+			s.settle()
+			s.order(v1alpha1.AnnotationUndo, "a")
+			s.settle()
+			for _, name := range []string{"late", "leaf2"} {
+				if s.config(name).DeletionTimestamp != nil {
+					t.Errorf("%s is stripped", name)
+				}
+			}
+			s.wantHolding("old", "leaf1")
+			s.wantKept("", "late", "leaf2")
+		})
+	}
+}
+
+func TestAnUndoOfTheFirstRevisionTakesTheSetAway(t *testing.T) {
+	s := newSetSite(t, 1)
+	s.create(templateOf(oneLeaf("a")))
+	s.order(v1alpha1.AnnotationUndo, "a")
+	if s.pass(); s.config("leaf1").DeletionTimestamp == nil {
+		t.Error("the Config stays")
+	}
+}

@@ -107,7 +107,7 @@ func (p *setPass) enter(ctx context.Context, m *member, old setEntry) (entry set
 // last revision that completed, in the rollout that runs, or in a new one.
 // What an edit of the set brings in is a change like any other.
 func (p *setPass) admit(ctx context.Context, m *member, queued bool) (joins, changed bool, err error) {
-	if !p.policy.Staged && !p.policy.Manual && len(p.policy.Windows) == 0 {
+	if p.atOnce() {
 		return false, false, nil
 	}
 	if queued {
@@ -119,6 +119,11 @@ func (p *setPass) admit(ctx context.Context, m *member, queued bool) (joins, cha
 		}
 	}
 	return false, p.ledger.State.Complete, nil
+}
+
+// atOnce reports whether the set has no turns to wait for.
+func (p *setPass) atOnce() bool {
+	return !p.policy.Staged && !p.policy.Manual && len(p.policy.Windows) == 0
 }
 
 func (p *setPass) newRevision(ctx context.Context, changed map[string]bool, edited bool) error {

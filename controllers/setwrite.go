@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +22,8 @@ import (
 func (p *setPass) start(ctx context.Context, m *member) (c change, err error) {
 	if m.selected {
 		o := origin{recipe: m.next.recipe, Revision: p.ledger.Revision, Series: p.ledger.Series, Before: p.trail(m), Beside: m.origin.Beside}
-		if o.Before[0].Content != "" {
+		o.Late = cmp.Or(p.late(m), m.origin.Late)
+		if len(o.Before) == 0 || o.Before[0].Content != "" {
 			o.Beside = nil
 		} else if m.config == nil {
 			o.Beside = p.beside(m)
@@ -47,7 +49,7 @@ func (p *setPass) join(ctx context.Context, m *member) (change, error) {
 	if r.fault != "" {
 		return change{}, errors.New(r.fault)
 	}
-	return p.write(ctx, m, origin{recipe: r.recipe})
+	return p.write(ctx, m, origin{recipe: r.recipe, Late: p.late(m)})
 }
 
 // giveBack takes a member one step back.
@@ -57,7 +59,7 @@ func (p *setPass) giveBack(ctx context.Context, m *member) (change, error) {
 		return change{}, err
 	}
 	_, series, before := p.turn(m)
-	o := origin{recipe: r, Before: before[:len(before)-1], Beside: m.origin.Beside}
+	o := origin{recipe: r, Before: before[:len(before)-1], Late: m.origin.Late, Beside: m.origin.Beside}
 	if o.Content == "" {
 		return p.leave(m, ""), nil
 	}
