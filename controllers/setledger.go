@@ -71,6 +71,11 @@ type setEntry struct {
 	// Want is a digest of where the revision takes the Target, or else leaving.
 	Want string `json:"want"`
 
+	// Plain is Want without the Secrets' values, if it has any, and Inputs a digest of all that
+	// the Target offers. They tell a change of the set from one of the Target or of a Secret.
+	Plain  string `json:"plain,omitempty"`
+	Inputs string `json:"inputs,omitempty"`
+
 	// From is the release that the Target had at the start.
 	From string `json:"from,omitempty"`
 

@@ -92,12 +92,25 @@ func (p *setPass) chooseNext(ctx context.Context, m *member) error {
 	return nil
 }
 
-// want returns a digest of where a member, which has a next, would end. With
-// releases it is reckoned from the start of the revision, so that neither a
-// hop nor a force changes it.
-func (p *setPass) want(ctx context.Context, m *member, from string) (string, error) {
+// aim notes in the entry of a member, which has a next, where that would end.
+func (p *setPass) aim(ctx context.Context, m *member, entry *setEntry) error {
+	end, beyond, err := p.destination(ctx, m, entry.From)
+	if end == nil {
+		return err
+	}
+	entry.Want, entry.Plain, entry.Inputs = cmp.Or(end.digest, "?")+beyond, "", m.next.inputsDigest
+	if end.plain != end.digest {
+		entry.Plain = end.plain + beyond
+	}
+	return err
+}
+
+// destination returns a member's last rendering, and the release beyond it that a force would lead to.
+// With releases it is reckoned from the start of the revision, so that neither a hop nor a force
+// changes it. There is none if the pass has turned blind.
+func (p *setPass) destination(ctx context.Context, m *member, from string) (end *rendering, beyond string, err error) {
 	if p.set.Spec.Release == nil {
-		return m.next.digest, nil
+		return m.next, "", nil
 	}
 	if p.route(from, true).err != nil {
 		from = m.version()
@@ -105,24 +118,17 @@ func (p *setPass) want(ctx context.Context, m *member, from string) (string, err
 	safe, risky := p.route(from, false), p.route(from, true)
 	last, err := p.notes.releases.graph.Install(cmp.Or(safe.end(), from))
 	if err != nil {
-		return m.next.digest + risky.end(), nil //nolint:nilerr // It is ahead of the channel, and stays.
+		return m.next, risky.end(), nil //nolint:nilerr // It is ahead of the channel, and stays.
 	}
 	name, err := p.releaseContent(ctx, last)
 	if name == "" {
-		return "", err
+		return nil, "", err
 	}
-	r, err := p.render(ctx, m, name)
-	if err != nil || risky.end() == safe.end() {
-		return r.digestOrNone(), err
+	if risky.end() != safe.end() {
+		beyond = risky.end()
 	}
-	return r.digest + risky.end(), nil
-}
-
-func (r *rendering) digestOrNone() string {
-	if r == nil || r.digest == "" {
-		return "?"
-	}
-	return r.digest
+	end, err = p.render(ctx, m, name)
+	return end, beyond, err
 }
 
 // contentsOn returns the content of each hop of a way, or if it has none, of the member's own release.

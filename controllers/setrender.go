@@ -17,6 +17,7 @@ import (
 type rendering struct {
 	recipe
 	digest   string
+	plain    string // the digest without the Secrets' values
 	refs     []v1alpha1.SecretKeyReference
 	warnings []string
 
@@ -24,7 +25,8 @@ type rendering struct {
 	fault string
 
 	// inputs is all that the Target offered. Its status changes far more often.
-	inputs manifest.Inputs
+	inputs       manifest.Inputs
+	inputsDigest string
 }
 
 type renderKey struct{ target, content string }
@@ -65,9 +67,10 @@ func renderFor(set string, key renderKey, content manifest.Content, inputs manif
 	if err != nil {
 		return rendering{fault: err.Error(), inputs: inputs}
 	}
+	digest := configDigest(out.Config, content.Version)
 	return rendering{
 		recipe: recipe{Content: key.content, Version: content.Version, Inputs: out.Used},
-		digest: configDigest(out.Config, content.Version), refs: secretRefs(out.Config), warnings: out.Warnings, inputs: inputs,
+		digest: digest, plain: digest, refs: secretRefs(out.Config), warnings: out.Warnings, inputs: inputs, inputsDigest: digestOf(inputs),
 	}
 }
 

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -26,6 +27,7 @@ func (p *setPass) revise(ctx context.Context) error {
 	}
 	before, _ := manifest.Selector(p.ledger.Selector)
 	entries, changed := map[string]setEntry{}, map[string]bool{}
+	var bySet bool
 	for _, m := range p.present() {
 		old := p.ledger.Members[m.name]
 		if m.selected && m.config == nil && (old.Want == "" || old.Want == leaving) {
@@ -40,6 +42,7 @@ func (p *setPass) revise(ctx context.Context) error {
 		}
 		if differs {
 			changed[m.name] = true
+			bySet = bySet || before.Matches(labels.Set(m.target.Labels)) != m.selected || entry.editedSince(old)
 		}
 	}
 	// Some of the releases may be here, and others not.
@@ -48,11 +51,17 @@ func (p *setPass) revise(ctx context.Context) error {
 	}
 	p.ledger.Members, p.ledger.Selector = entries, p.set.Spec.TargetSelector
 	subject := digestOf(p.content, p.set.Spec.TargetSelector, p.set.Spec.Release, p.newestRelease())
-	edited := subject != p.ledger.Subject
+	// An edit that changes no Target must not end a halt, whatever else has changed beside it.
+	edited := p.ledger.Revision == "" || bySet && subject != p.ledger.Subject
 	if p.ledger.Subject = subject; len(changed) > 0 || p.ledger.Revision == "" {
 		return p.newRevision(ctx, changed, edited)
 	}
 	return nil
+}
+
+// editedSince reports whether a Target would get something else, though its own inputs and the Secrets' values are not why.
+func (e setEntry) editedSince(old setEntry) bool {
+	return e.Inputs != "" && e.Inputs == old.Inputs && cmp.Or(e.Plain, e.Want) != cmp.Or(old.Plain, old.Want)
 }
 
 // prepare has the set's content ready, or else makes the pass blind.
@@ -86,7 +95,7 @@ func (p *setPass) enter(ctx context.Context, m *member, old setEntry) (entry set
 	if old.Want == "" || old.Want == leaving {
 		entry.From = m.version()
 	}
-	if entry.Want, err = p.want(ctx, m, entry.From); err != nil {
+	if err = p.aim(ctx, m, &entry); err != nil {
 		return old, false, err
 	}
 	switch {
@@ -98,7 +107,7 @@ func (p *setPass) enter(ctx context.Context, m *member, old setEntry) (entry set
 		changed = true
 	case p.ledger.State.Complete && !m.behind() && m.work == rollout.Settled && entry.From != m.version():
 		entry.From = m.version()
-		entry.Want, err = p.want(ctx, m, entry.From)
+		err = p.aim(ctx, m, &entry)
 	}
 	return entry, changed, err
 }
@@ -149,7 +158,7 @@ func (p *setPass) newRevision(ctx context.Context, changed map[string]bool, edit
 			err := p.chooseNext(ctx, m)
 			if err == nil && m.next != nil {
 				entry.From = m.version()
-				entry.Want, err = p.want(ctx, m, entry.From)
+				err = p.aim(ctx, m, &entry)
 			}
 			if l.Members[m.name] = entry; err != nil {
 				return err
