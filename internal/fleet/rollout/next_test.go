@@ -50,6 +50,12 @@ func TestWhoGoesNext(t *testing.T) {
 			f.Watching = noon
 		}, nil, nil, Hold},
 		{"an edit of the steps skips no hold", State{Step: 2, Percent: 5, HoldSince: noon}, func(_ *Facts, t []Target) { t[0].had(Settled) }, nil, nil, Hold},
+		{"nor does it move ahead", State{Step: 1, Percent: 75}, func(f *Facts, t []Target) {
+			f.Policy.Steps = []Step{{1, 0}, {50, time.Hour}, {75, 0}, {100, 0}}
+			t[0].had(Settled)
+			t[1].had(Settled)
+			t[2].had(Settled)
+		}, nil, nil, Hold},
 		{"an amended revision finishes the hold", State{HoldSince: noon}.Amend(Policy{Steps: []Step{{1, time.Hour}}}), func(_ *Facts, t []Target) {
 			t[3] = Target{Name: t[3].Name, Watched: true}
 		}, nil, nil, Hold},
@@ -72,6 +78,10 @@ func TestWhoGoesNext(t *testing.T) {
 			t[1].had(Failed)
 			t[0].Pair, t[1].Pair = "a", "a"
 		}, nil, []int{1}, RollingBack},
+		{"and waits for a partner that went away with a change", halted, func(_ *Facts, t []Target) {
+			t[0].had(Settled)
+			t[0].Pair, t[1].Pair, t[1].Reach, t[1].Work = "a", "a", Down, Changing
+		}, nil, nil, RollingBack},
 		{"it spares the forced", halted, func(_ *Facts, t []Target) { t[0].had(Settled); t[0].Forced = true }, nil, nil, RolledBack},
 		{"an undo does not, even when paused", undone, func(f *Facts, t []Target) { t[0].had(Settled); t[0].Forced, f.Paused = true, true }, nil, []int{0}, RollingBack},
 		{"a blind rollout does not complete", State{}, func(f *Facts, t []Target) { f.Blind, f.Targets = true, t[:1]; t[0].had(Settled) }, nil, nil, Sight},
