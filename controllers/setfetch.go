@@ -110,8 +110,7 @@ func (p *setPass) releaseContent(ctx context.Context, r graph.Release) (string, 
 
 func (p *setPass) pullRelease(ctx context.Context, r graph.Release) (string, error) {
 	n := &p.notes.releases
-	// The operator's own logins are not for whoever can write a ConfigSet.
-	login := []byte(`{"auths":{}}`)
+	var login []byte
 	if ref := p.set.Spec.Release.PullSecretRef; ref != nil {
 		var err error
 		if login, err = p.releaseSecret(ctx, ref.Name, corev1.DockerConfigJsonKey); login == nil {

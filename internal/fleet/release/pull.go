@@ -16,7 +16,8 @@ import (
 
 // Pull returns the content of a release, once each of its parts has matched its
 // digest and the release has said that it is r.Version. It logs in with
-// dockerConfigJSON, or if that is nil with the logins of the process.
+// dockerConfigJSON, if that is not nil, and never with the logins of the process:
+// those are not for whoever can name a release.
 func Pull(ctx context.Context, r graph.Release, dockerConfigJSON []byte) ([]byte, error) {
 	ref, err := name.NewDigest(r.Payload, name.WithDefaultRegistry(""))
 	if err != nil || ref.RegistryStr() == "" {

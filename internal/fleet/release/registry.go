@@ -69,7 +69,7 @@ type fixedLogins map[string]authn.AuthConfig
 
 func parseLogins(dockerConfigJSON []byte) (authn.Keychain, error) {
 	if dockerConfigJSON == nil {
-		return authn.DefaultKeychain, nil
+		return fixedLogins{}, nil
 	}
 	var config struct {
 		Auths map[string]authn.AuthConfig `json:"auths"`

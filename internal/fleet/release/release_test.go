@@ -215,7 +215,7 @@ func TestLogins(t *testing.T) {
 		config []byte
 		want   string
 	}{
-		{nil, "<nil>"},
+		{nil, "401"},
 		{login(r.host, "hush"), "<nil>"},
 		{login("https://"+r.host+"/v1/", "hush"), "<nil>"},
 		{login(r.host+"/net", "hush"), "<nil>"},
