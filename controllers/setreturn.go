@@ -93,7 +93,7 @@ func (p *setPass) kept(m *member, t rollout.Target) string {
 	switch halt := p.ledger.State.Halt; {
 	case halt == nil || !halt.RollBack:
 		return ""
-	case m.heldBack, m.origin.Revision == "" && m.lacksSecret() && m.took.Digest != "" && m.untaken():
+	case m.heldBack, m.origin.Revision == "" && m.lacksSecret() && m.took.Digest != "" && m.took.Digest != m.origin.Digest:
 		return since + errUntriedSecret.Error()
 	case m.origin.Late != "" && m.origin.Late == p.ledger.Series && len(m.origin.Before) == 0:
 		return since + "its Config was made after the rollout, and has no earlier revision"
