@@ -178,7 +178,8 @@ func newUndoCommand() *cobra.Command {
 		Use:   "undo SET",
 		Short: "Roll the current revision back",
 		Long: `Return the Targets that have the current revision to what they had before it.
-If it is the first, they lose the ConfigSet's config.
+If it is the first, they lose the ConfigSet's config. A Target that joined after
+the rollout keeps what it has; plumb rollout status names each one that stays.
 
 The ConfigSet is not changed. They stay there until it is, or until plumb rollout
 resume starts the revision again. A Secret's old value cannot be put back, so rotate
