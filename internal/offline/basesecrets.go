@@ -1,9 +1,7 @@
 package offline
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/plumb-net/plumb/apis/v1alpha1"
 	"github.com/plumb-net/plumb/internal/intent"
@@ -24,12 +22,12 @@ func (s *session) modelsOf(files *objects, d *device) (*schema.Schema, error) {
 	root := models.Root()
 	// A path that the models lack has no value to show, and may be the mistake that the files mend.
 	more := slices.DeleteFunc(s.sensitiveBefore(files, d), func(text string) bool {
-		n := nodeAt(root, text)
-		return n == nil || n.Sensitive() || slices.Contains(options.Sensitive, text)
+		n, err := root.Descendant(text)
+		return err != nil || n.Sensitive() || slices.Contains(options.Sensitive, text)
 	})
 	for _, text := range s.unrecordedSecrets(root, d) {
-		if n := nodeAt(root, text); n != nil && n.Kind == schema.Leaf && !n.Sensitive() {
-			more = append(more, pathKeys.ReplaceAllString(text, ""))
+		if n, err := root.Descendant(text); err == nil && n.Kind == schema.Leaf && !n.Sensitive() {
+			more = append(more, n.String())
 		}
 	}
 	slices.Sort(more)
@@ -51,14 +49,21 @@ func (s *session) sensitiveBefore(files *objects, d *device) []string {
 // Configs that may not count as applied. The assumed ledger masks only the others.
 func (s *session) unrecordedSecrets(root *schema.Node, d *device) (paths []string) {
 	var (
+		configs  []*config
 		recorded []string
 		intents  []*intent.Intent
 		old      = s.base.device(d.ref)
 	)
 	for _, c := range s.base.configs {
-		if (ref{c.Namespace, c.Spec.TargetName}) != d.ref {
-			continue
+		if (ref{c.Namespace, c.Spec.TargetName}) == d.ref {
+			configs = append(configs, c)
 		}
+	}
+	// The plan compiles them again, so most devices should be spared this.
+	if !slices.ContainsFunc(configs, (*config).usesSecrets) {
+		configs = nil
+	}
+	for _, c := range configs {
 		list := &paths
 		if in := manifest.Compile(root, &c.Config, s.base.secretsIn(c.Namespace)).Intent; in != nil && old.config(c.Name) != nil {
 			list, intents = &recorded, append(intents, in)
@@ -80,6 +85,10 @@ func (s *session) unrecordedSecrets(root *schema.Node, d *device) (paths []strin
 	return paths
 }
 
+func (c *config) usesSecrets() bool {
+	return slices.ContainsFunc(c.Spec.Config, func(item v1alpha1.ConfigItem) bool { return item.ValueFrom != nil })
+}
+
 // secretPaths returns the paths that a set takes from Secrets, with any feature on.
 func (set *configSet) secretPaths() (paths []string) {
 	for _, feature := range append([]v1alpha1.Feature{{}}, set.Spec.Features...) {
@@ -91,18 +100,4 @@ func (set *configSet) secretPaths() (paths []string) {
 		}
 	}
 	return paths
-}
-
-var pathKeys = regexp.MustCompile(`(?s)\[(\\.|[^\\\]])*\]`)
-
-// nodeAt returns the node that a path names, or nil. As in a Schema's sensitive paths, keys do not count.
-func nodeAt(root *schema.Node, text string) *schema.Node {
-	n := root
-	for name := range strings.SplitSeq(strings.Trim(pathKeys.ReplaceAllString(text, ""), "/"), "/") {
-		var err error
-		if n, err = n.Lookup(name); err != nil {
-			return nil
-		}
-	}
-	return n
 }

@@ -109,7 +109,7 @@ func (n *Node) declaredSensitive() bool {
 // markSensitive runs before any leaf is bound.
 func (c *compiler) markSensitive(paths []string) {
 	for _, text := range paths {
-		n, err := c.root.descendant(text)
+		n, err := c.root.Descendant(text)
 		if err != nil {
 			c.report(fmt.Errorf("sensitive path %q: %w", shorten(text, 400), err))
 			continue
@@ -118,8 +118,8 @@ func (c *compiler) markSensitive(paths []string) {
 	}
 }
 
-// descendant follows a path as users write it, and passes over its keys.
-func (n *Node) descendant(text string) (*Node, error) {
+// Descendant follows a path as users write it, and passes over its keys.
+func (n *Node) Descendant(text string) (*Node, error) {
 	var names strings.Builder
 	inKey := false
 	for i := 0; i < len(text); i++ {
