@@ -12,10 +12,7 @@ import (
 )
 
 func TestNoTargetStartsOnAnOldGraph(t *testing.T) {
-	s := newSetSite(t, 1)
-	c := newTestChannel(s)
-	c.offer("", "1.0.0")
-	s.create(c.spec())
+	s, c := followingSet(t)
 	s.edit(func(set *v1alpha1.ConfigSet) { set.Spec.Suspend = true })
 	c.offer("", "1.0.0", "1.1.0")
 	s.settle()

@@ -80,6 +80,15 @@ func (s *setSite) wantHolding(text string, want ...string) {
 	}
 }
 
+// followingSet returns a set whose one Target has 1.0.0, the only release of its channel.
+func followingSet(t *testing.T) (*setSite, *testChannel) {
+	s := newSetSite(t, 1)
+	c := newTestChannel(s)
+	c.offer("", "1.0.0")
+	s.create(c.spec())
+	return s, c
+}
+
 func TestANewTargetDoesNotJoinWithAWithdrawnRelease(t *testing.T) {
 	s := newSetSite(t, 1)
 	c := newTestChannel(s)
@@ -105,10 +114,7 @@ func TestANewTargetDoesNotJoinWithAWithdrawnRelease(t *testing.T) {
 
 // A Config fails long after it was applied if its models change, say.
 func TestAConfigThatTurnsInvalidLeavesItsTargetAtTheReleaseThatItTook(t *testing.T) {
-	s := newSetSite(t, 1)
-	c := newTestChannel(s)
-	c.offer("", "1.0.0")
-	s.create(c.spec())
+	s, c := followingSet(t)
 	c.offer("", "1.0.0", "1.1.0")
 	s.settle()
 	s.wantHolding("1.1.0", "leaf1")
