@@ -44,11 +44,14 @@ func (d *decision) try(units []*unit) (*attempt, *Problem) {
 
 func (d *decision) work(units []*unit) (*attempt, *Problem) {
 	var (
-		fixes   []fix
+		fixes   []*fix
 		changes []*unit
 	)
 	for _, u := range units {
-		if fixes = append(fixes, u.fixes...); u.changes() {
+		for i := range u.fixes {
+			fixes = append(fixes, &u.fixes[i])
+		}
+		if u.changes() {
 			changes = append(changes, u)
 		}
 	}
@@ -71,7 +74,7 @@ func (d *decision) change(a *attempt, changes []*unit) *Problem {
 	if problem := t.run(); problem != nil {
 		return problem
 	}
-	a.transition, a.result = t, t.result
+	a.transition, a.result = t, t.result.Root()
 	return nil
 }
 

@@ -43,7 +43,7 @@ func (t *transition) claimChild(parent path.Path, old, next tree.Node) *Problem 
 		return nil
 	case next.IsValue():
 		t.note(p, have)
-		t.result = t.result.Set(p, next)
+		t.result.Set(p, next)
 		return nil
 	case !next.Stands():
 	case old.Exists() && !have.Exists():
@@ -52,13 +52,13 @@ func (t *transition) claimChild(parent path.Path, old, next tree.Node) *Problem 
 		// Found holds an entry that a Replace removed, which is not plumb's own.
 		if t.note(p, have); !t.found.Get(p).Exists() {
 			if straightforward(next) {
-				t.result = t.result.Set(p, next)
+				t.result.Set(p, next)
 				t.created.setAll(p, next, true)
 				return nil
 			}
 			t.created.set(p, true)
 		}
-		t.result = t.result.Set(p, next.Shell())
+		t.result.Set(p, next.Shell())
 	case t.found.Get(p).Exists():
 	case !old.Exists() && t.old.Claims(p) && len(unmanaged(nil, p, view{want: next, have: have})) == 0:
 		// It was made by hand where nothing was found, and the Config takes all of it over.
@@ -87,7 +87,7 @@ func straightforward(n tree.Node) bool {
 // then what it has is plumb's own value, or drift.
 func (t *transition) note(p path.Path, have tree.Node) {
 	if !t.old.Claims(p) && !t.gone.Claims(p) {
-		t.found = t.found.Set(p, withoutSecrets(have))
+		t.found.Set(p, withoutSecrets(have))
 	}
 }
 
@@ -125,7 +125,7 @@ func (t *transition) order(p path.Path, before tree.Node) {
 		list = tree.Place(list, before, like)
 		before = tree.Merge(before, like)
 	}
-	t.result = t.result.Set(p, list)
+	t.result.Set(p, list)
 }
 
 // reorder gives entries of list the order of like. Those that were on the device
@@ -185,13 +185,13 @@ func (t *transition) noteAll(p path.Path, have tree.Node) {
 // noteOrder puts what has been noted at p since found in the order that the
 // device would have, had plumb not reordered what it found before.
 func (t *transition) noteOrder(p path.Path, found, have tree.Node) {
-	t.found = t.found.Set(p, tree.Place(t.found.Get(p), found, tree.Arrange(have, found)))
+	t.found.Set(p, tree.Place(t.found.Get(p), found, tree.Arrange(have, found)))
 }
 
 // clear removes what is extra below p.
 func (t *transition) clear(p path.Path, want, have tree.Node) {
 	if have.IsValue() && !want.Exists() && !have.IsDefault() {
-		t.result = t.result.Delete(p)
+		t.result.Delete(p)
 	}
 	for w, h := range tree.Pairs(want, have) {
 		if !h.Exists() || w.IsValue() || h.IsDefault() || isKey(h) || accompanies(want, h.Schema()) {
@@ -202,7 +202,7 @@ func (t *transition) clear(p path.Path, want, have tree.Node) {
 		case w.Exists() || !h.Stands():
 			t.clear(q, w, h)
 		default:
-			t.result = t.result.Delete(q)
+			t.result.Delete(q)
 		}
 	}
 }

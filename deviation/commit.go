@@ -49,13 +49,14 @@ func inOrderedEntry(p path.Path) bool {
 }
 
 // written returns a root with what after has and before does not.
-func written(before, after tree.Node) (root tree.Node) {
+func written(before, after tree.Node) tree.Node {
+	var root tree.Editor
 	for _, c := range tree.Diff(before, after) {
 		if c.To.Exists() && !c.Reorders() {
-			root = root.Set(c.Path, c.To)
+			root.Set(c.Path, c.To)
 		}
 	}
-	return root
+	return root.Root()
 }
 
 // readable returns n without what a device does not read back as it was written.
@@ -111,7 +112,7 @@ func (d *decision) label(a *attempt) []Edit {
 			changed[d.Configs[u.config].Name] = u
 		}
 	}
-	edits := make([]Edit, len(a.edits))
+	edits, sealed := make([]Edit, len(a.edits)), a.sealed.Edit()
 	for i, e := range a.edits {
 		u := a.units[0]
 		if len(a.units) > 1 {
@@ -124,7 +125,7 @@ func (d *decision) label(a *attempt) []Edit {
 		if e.Reorders() {
 			edits[i].Sensitive = holdsSecret(outline(e).To)
 		} else {
-			edits[i].Sensitive = holdsSecret(e.From) || holdsSecret(a.sealed.Get(e.Path)) || secretAt(&d.applied.Sum, e.Path) ||
+			edits[i].Sensitive = holdsSecret(e.From) || holdsSecret(sealed.Get(e.Path)) || secretAt(&d.applied.Sum, e.Path) ||
 				a.transition != nil && secretAt(a.transition.next, e.Path)
 		}
 	}

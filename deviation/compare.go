@@ -25,6 +25,7 @@ type difference struct {
 	path       path.Path
 	reason     Reason
 	want, have tree.Node
+	holder     tree.Node // what the intents have one step up
 }
 
 // differences mirrors the parts of a tree that differ. It is nil where none do.
@@ -62,9 +63,17 @@ func (cp *comparison) begin(diff *difference) *difference {
 	return diff
 }
 
+// An opened view is one whose children or entries are being gone through.
+type opened struct {
+	view
+	wants, haves tree.Finger
+}
+
+func (v view) open() opened { return opened{v, v.want.Finger(), v.have.Finger()} }
+
 // below returns the view of c, a child or entry on either side of v.
-func (v view) below(c tree.Node) view {
-	sub := view{want: v.want.Peer(c), have: v.have.Peer(c), scope: v.scope.Below(c)}
+func (v *opened) below(c tree.Node) view {
+	sub := view{want: v.wants.Peer(c), have: v.haves.Peer(c), scope: v.scope.Below(c)}
 	switch {
 	case !sub.want.Exists() && (sub.scope == nil || !sub.have.Exists()):
 		return view{}
@@ -82,10 +91,11 @@ func (v view) whole() bool {
 
 // compare returns the differences in now, given those of an earlier view of
 // the same node. It goes only where the two views are not the same.
-func (cp *comparison) compare(p path.Path, now, was view, prev *differences) *differences {
+// holder is what the intents have one step up.
+func (cp *comparison) compare(p path.Path, holder tree.Node, now, was view, prev *differences) *differences {
 	if now.whole() {
 		cp.ended = prev.appendAll(cp.ended)
-		return cp.compareWhole(p, now)
+		return cp.compareWhole(p, holder, now)
 	}
 	if was.whole() || was.scope != now.scope || was.dormant != now.dormant {
 		cp.ended = prev.appendAll(cp.ended)
@@ -100,13 +110,14 @@ func (cp *comparison) compare(p path.Path, now, was view, prev *differences) *di
 			cp.ended = append(cp.ended, prev.here)
 		}
 	}
-	for c := range changedBelow(now, was) {
-		if sub, old := now.below(c), was.below(c); sub != old {
-			next.update(c, func(prev *differences) *differences { return cp.compare(c.Under(p), sub, old, prev) })
+	current, earlier := now.open(), was.open()
+	for c := range changedBelow(&current, &earlier) {
+		if sub, old := current.below(c), earlier.below(c); sub != old {
+			next.update(c, func(prev *differences) *differences { return cp.compare(c.Under(p), now.want, sub, old, prev) })
 		}
 	}
 	if !tree.SameOrder(now.want, now.have) {
-		next.here = cp.begin(&difference{p, Changed, now.want, now.have})
+		next.here = cp.begin(&difference{p, Changed, now.want, now.have, holder})
 	}
 	if next.here == nil && len(next.below) == 0 {
 		return nil
@@ -130,7 +141,7 @@ func (ds *differences) update(c tree.Node, f func(prev *differences) *difference
 }
 
 // changedBelow yields, once each, the children or entries whose view may have changed.
-func changedBelow(now, was view) func(yield func(tree.Node) bool) {
+func changedBelow(now, was *opened) func(yield func(tree.Node) bool) {
 	return func(yield func(tree.Node) bool) {
 		wantWas := was.want
 		if tree.Either(now.want, now.have).Kind() != tree.List {
@@ -152,7 +163,7 @@ func changedBelow(now, was view) func(yield func(tree.Node) bool) {
 		}
 		for a, b := range tree.Pairs(was.have, now.have) {
 			c := tree.Either(a, b)
-			seen := !tree.Same(was.want, now.want) && !tree.Same(was.want.Peer(c), now.want.Peer(c)) || c.Kind() != tree.Entry && now.want.Peer(c).Exists()
+			seen := !tree.Same(was.want, now.want) && !tree.Same(was.wants.Peer(c), now.wants.Peer(c)) || c.Kind() != tree.Entry && now.want.Peer(c).Exists()
 			if !seen && !yield(c) {
 				return
 			}
@@ -160,7 +171,7 @@ func changedBelow(now, was view) func(yield func(tree.Node) bool) {
 	}
 }
 
-func (cp *comparison) compareWhole(p path.Path, v view) *differences {
+func (cp *comparison) compareWhole(p path.Path, holder tree.Node, v view) *differences {
 	var reason Reason
 	switch {
 	case tree.Equal(v.want, v.have):
@@ -178,12 +189,12 @@ func (cp *comparison) compareWhole(p path.Path, v view) *differences {
 	default:
 		reason = Changed
 	}
-	return &differences{here: cp.begin(&difference{p, reason, v.want, v.have})}
+	return &differences{here: cp.begin(&difference{p, reason, v.want, v.have, holder})}
 }
 
 // compareOnce returns the differences in the root v, with no earlier view to go by.
 func compareOnce(v view) []*difference {
 	var cp comparison
-	cp.compare(nil, v, view{}, nil)
+	cp.compare(nil, tree.Node{}, v, view{}, nil)
 	return cp.begun
 }

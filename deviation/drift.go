@@ -1,6 +1,7 @@
 package deviation
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (d *decision) compare() {
 	now := view{want: d.applied.Tree, have: d.Running, scope: d.applied.Scope}
 	var cp comparison
 	if now != m.view {
-		m.view, m.differences = now, cp.compare(nil, now, m.view, m.differences)
+		m.view, m.differences = now, cp.compare(nil, tree.Node{}, now, m.view, m.differences)
 	}
 	if m.drift.applied != d.applied {
 		// Any of them may have another owner.
@@ -75,76 +76,93 @@ func attribute(key ledger.Key, applied *intent.Sum, diff *difference) []Drift {
 		Path: diff.path, Text: Print(key, diff.path), qualified: diff.path.Qualified(),
 		Reason: diff.reason, intended: diff.want, value: diff.have,
 	}
-	if accompanies(applied.Tree.Get(diff.path.Parent()), diff.path.Last().Node) {
+	if accompanies(diff.holder, diff.path.Last().Node) {
 		return nil
 	}
-	if diff.reason == Extra || diff.want.IsValue() {
+	switch {
+	case diff.reason == Extra:
 		drift.Config, drift.Sensitive = applied.Owner(diff.path).Name, holdsSecret(diff.have) || secretAt(applied, diff.path)
-		return []Drift{drift}
+	case diff.want.IsValue():
+		drift.Sensitive = holdsSecret(diff.have)
+		for in, own := range applied.Setters(diff.path) {
+			drift.Config, drift.Sensitive = cmp.Or(drift.Config, in.Name), drift.Sensitive || holdsSecret(own)
+		}
+	case diff.want.Ordered():
+		return shareOrder(drift, applied.Shares(diff.path))
+	default:
+		return shareMissing(drift, applied.Shares(diff.path))
 	}
-	var (
-		all     []Drift
-		claimed tree.Node
-	)
-	for _, share := range applied.Shares(diff.path) {
-		drift.Config, drift.intended = share.Owner.Name, share.Tree
-		if share.Tree.Ordered() {
-			drift.intended = share.Tree.Map(tree.Node.Shell)
-			drift.value = tree.Restrict(diff.have, drift.intended)
-			// The order of entries that a stronger Config has all of is that Config's.
-			if slices.ContainsFunc(all, func(stronger Drift) bool {
-				return tree.Equal(tree.Restrict(drift.intended, stronger.intended), drift.intended)
-			}) {
-				continue
-			}
-			if drift.Sensitive = holdsSecret(drift.intended); !tree.SameOrder(drift.intended, drift.value) {
-				all = append(all, drift)
-			}
-		} else if more := tree.Merge(claimed, share.Tree); !tree.Equal(more, claimed) {
-			drift.Sensitive = holdsSecret(share.Tree)
+	return []Drift{drift}
+}
+
+// shareMissing returns the drift of each Config that has more in a missing entry than the stronger ones.
+func shareMissing(drift Drift, shares []intent.Share) (all []Drift) {
+	var claimed tree.Node
+	for _, share := range shares {
+		if more := tree.Merge(claimed, share.Tree); !tree.Equal(more, claimed) {
+			drift.Config, drift.intended, drift.Sensitive = share.Owner.Name, share.Tree, holdsSecret(share.Tree)
 			all, claimed = append(all, drift), more
 		}
 	}
 	return all
 }
 
-// overwrite returns running with value in place of the drift.
-func (dr Drift) overwrite(running, value tree.Node) tree.Node {
+// shareOrder returns the drift of each Config whose entries the device has in another order.
+func shareOrder(drift Drift, shares []intent.Share) (all []Drift) {
+	have, holders := drift.value, map[branch][]tree.Node{}
+	for _, share := range shares {
+		if tree.SameOrder(share.Tree, have) {
+			continue
+		}
+		own := share.Tree.Map(tree.Node.Shell)
+		entries := slices.Collect(own.All())
+		// The order of entries that a stronger Config has all of is that Config's.
+		if slices.ContainsFunc(holders[branchTo(entries[0])], func(stronger tree.Node) bool { return tree.Equal(tree.Restrict(own, stronger), own) }) {
+			continue
+		}
+		for _, e := range entries {
+			holders[branchTo(e)] = append(holders[branchTo(e)], own)
+		}
+		drift.Config, drift.intended, drift.value, drift.Sensitive = share.Owner.Name, own, tree.Restrict(have, own), holdsSecret(own)
+		all = append(all, drift)
+	}
+	return all
+}
+
+// overwrite puts value in place of the drift.
+func (dr *Drift) overwrite(running *tree.Editor, value tree.Node) {
 	switch {
 	case value.Kind() == tree.List:
-		return running.Set(dr.Path, tree.Arrange(running.Get(dr.Path), value))
+		value = tree.Arrange(running.Get(dr.Path), value)
 	case dr.Reason == Missing && value.Exists():
 		// Another Config's part of the entry may be back already.
-		return running.Set(dr.Path, tree.Overlay(running.Get(dr.Path), value))
-	default:
-		return running.Set(dr.Path, value)
+		value = tree.Overlay(running.Get(dr.Path), value)
 	}
+	running.Set(dr.Path, value)
 }
 
 // overwriteAll puts each value in place of its drift. An entry that comes back
 // to a user-ordered list goes where its Config has it.
-func overwriteAll(running tree.Node, applied *intent.Sum, fixes []fix) tree.Node {
+func overwriteAll(before tree.Node, applied *intent.Sum, fixes []*fix) tree.Node {
 	type place struct{ config, list string }
-	before := running
-	placed := map[place]bool{}
-	var lists []fix
+	running, placed := before.Edit(), map[place]bool{}
+	var returned []*fix
 	for _, f := range fixes {
-		running = f.overwrite(running, f.to)
+		f.overwrite(&running, f.to)
 		if f.Reason == Missing && f.to.Kind() == tree.Entry && f.to.Schema().OrderedByUser {
-			f.Path = listOf(f.Path)
-			if at := (place{f.Config, f.Path.Qualified()}); !placed[at] {
-				placed[at], lists = true, append(lists, f)
+			if at := (place{f.Config, listOf(f.Path).Qualified()}); !placed[at] {
+				placed[at], returned = true, append(returned, f)
 			}
 		}
 	}
-	for _, f := range lists {
-		for _, share := range applied.Shares(f.Path) {
-			if share.Owner.Name == f.Config {
-				running = running.Set(f.Path, tree.Place(running.Get(f.Path), before.Get(f.Path), share.Tree))
+	for _, f := range returned {
+		for in := range applied.Setters(f.Path) {
+			if p := listOf(f.Path); in.Name == f.Config {
+				running.Set(p, tree.Place(running.Get(p), before.Get(p), tree.Restrict(applied.Tree.Get(p), in.Tree.Get(p))))
 			}
 		}
 	}
-	return running
+	return running.Root()
 }
 
 // A fix is a value to put in place of drift.

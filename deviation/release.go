@@ -29,14 +29,14 @@ func (t *transition) releaseValue(p path.Path, old tree.Node) {
 	// The owner's policy counts. A leaf that a Config still sets is only displaced by another case of its choice.
 	purged := t.purge.Get(p).Exists() && t.purgers[t.old.Owner(p)] && !t.ownChanges().sets(p)
 	if purged || !t.stay.Get(p).Exists() {
-		if t.result = t.result.Delete(p); isSealed(old) {
+		if t.result.Delete(p); isSealed(old) {
 			for _, q := range companions(p) {
-				t.result = t.result.Delete(q)
+				t.result.Delete(q)
 			}
 		}
 	}
 	if purged {
-		t.found = t.found.Delete(p)
+		t.found.Delete(p)
 	}
 }
 
@@ -46,14 +46,14 @@ func (t *transition) releaseEntry(p path.Path, old tree.Node) {
 	have, made := t.result.Get(p), t.created.has(p)
 	kept := t.spare.Get(p).Exists() || t.gone.Tree.Get(p).Exists()
 	if !kept && (made || t.next.Scope.Covers(p)) {
-		t.result = t.result.Delete(p)
+		t.result.Delete(p)
 		purged := t.purge.Get(p).Exists()
 		if t.created.setAll(p, old, false); purged {
 			t.release(p, old, tree.Node{})
 		}
 		// Unmanaged config that was found in it comes back when the Replace ends.
 		if made || purged && vacant(t.found.Get(p)) {
-			t.found = t.found.Delete(p)
+			t.found.Delete(p)
 		}
 		return
 	}
@@ -63,14 +63,15 @@ func (t *transition) releaseEntry(p path.Path, old tree.Node) {
 	t.release(p, old, tree.Node{})
 	left := t.result.Get(p)
 	if !kept && t.purge.Get(p).Exists() && vacant(left) && vacant(t.found.Get(p)) {
-		t.result, t.found = t.result.Delete(p), t.found.Delete(p)
+		t.result.Delete(p)
+		t.found.Delete(p)
 		return
 	}
 	// The copies of its keys belong to the entry, whoever set them.
 	for _, twin := range intent.Twins(left) {
 		left = left.Set(twin.Path, have.Get(twin.Path))
 	}
-	t.result = t.result.Set(p, left)
+	t.result.Set(p, left)
 }
 
 // vacant reports whether nothing lives in n: it holds only keys and defaults.

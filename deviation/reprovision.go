@@ -31,10 +31,10 @@ func (d *decision) reprovision() bool {
 	if d.plan.Reprovision = t.run(); d.plan.Reprovision != nil {
 		return false
 	}
-	a := &attempt{units: units, reverted: d.Running, result: t.result, transition: t}
 	for _, f := range d.acceptedOnRecord() {
-		a.result = f.overwrite(a.result, f.to)
+		f.overwrite(&t.result, f.to)
 	}
+	a := &attempt{units: units, reverted: d.Running, result: t.result.Root(), transition: t}
 	if d.plan.Reprovision = d.check(a); d.plan.Reprovision != nil {
 		return false
 	}

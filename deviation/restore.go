@@ -57,7 +57,7 @@ func (t *transition) restore(p path.Path, found tree.Node, owned scopes, live bo
 		switch released = released || write; {
 		case f.IsValue() && slices.ContainsFunc(t.spared, func(dr Drift) bool { return dr.Path.Equal(q) }):
 		case f.IsValue() && write:
-			t.result = t.result.Set(q, f)
+			t.result.Set(q, f)
 		case f.IsValue():
 		case !f.Stands() || t.result.Get(q).Exists():
 			t.restore(q, f, owned, live)
@@ -65,7 +65,7 @@ func (t *transition) restore(p path.Path, found tree.Node, owned scopes, live bo
 			// It was removed by hand, and that stands.
 			t.restore(q, f, owned, false)
 		case write:
-			t.result = t.result.Set(q, f.Shell())
+			t.result.Set(q, f.Shell())
 			t.restore(q, f, owned, true)
 		default:
 			t.restore(q, f, owned, false)
@@ -79,7 +79,7 @@ func (t *transition) restore(p path.Path, found tree.Node, owned scopes, live bo
 			list, placed = t.reorder(p, tree.Arrange(list, found), list, claimed)
 			list = tree.Place(list, placed, claimed)
 		}
-		t.result = t.result.Set(p, list)
+		t.result.Set(p, list)
 	}
 }
 
@@ -91,7 +91,7 @@ func (t *transition) forget(p path.Path, found tree.Node) {
 		case isKey(f), own.IsValue():
 		case own.Exists() && tree.Same(old.Peer(f), own) && t.old.Scope == nil && t.old == &t.d.applied.Sum:
 		case f.Stands() && t.due(f.Under(p)):
-			t.found = t.found.Delete(f.Under(p))
+			t.found.Delete(f.Under(p))
 		case !f.IsValue():
 			t.forget(f.Under(p), f)
 		}

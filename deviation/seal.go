@@ -164,9 +164,14 @@ func accompanies(holder tree.Node, s *schema.Node) bool {
 
 // storedSecret returns what a device shows of the secret at p.
 func storedSecret(running tree.Node, p path.Path) tree.Node {
-	stored := running.Get(p)
-	if readsIn, _ := secret.Companions(p.Last().Node); readsIn != nil && (!stored.Exists() || secret.Blank(stored.Value())) {
-		return tree.Either(running.Get(p.Parent()).Child(readsIn), stored)
+	return storedIn(running.Get(p.Parent()), p.Last().Node)
+}
+
+// storedIn is storedSecret for the child s of a container or entry.
+func storedIn(holder tree.Node, s *schema.Node) tree.Node {
+	stored := holder.Child(s)
+	if readsIn, _ := secret.Companions(s); readsIn != nil && (!stored.Exists() || secret.Blank(stored.Value())) {
+		return tree.Either(holder.Child(readsIn), stored)
 	}
 	return stored
 }

@@ -128,9 +128,9 @@ var problemChecking = &Problem{Checking, "checking the device's hashes"}
 
 // claimSecret writes a secret, unless the device can be seen to have it.
 func (t *transition) claimSecret(p path.Path, want tree.Node) {
-	stored := storedSecret(t.result, p)
+	stored := storedIn(t.result.Get(p.Parent()), p.Last().Node)
 	if !t.old.Claims(p) && !t.gone.Claims(p) {
-		if t.found = t.found.Delete(p); stored.Exists() {
+		if t.found.Delete(p); stored.Exists() {
 			t.stay = t.stay.Set(p, tree.NewLeaf(want.Schema(), ""))
 		}
 	}
@@ -144,7 +144,7 @@ func (t *transition) claimSecret(p path.Path, want tree.Node) {
 	case Checked:
 		t.pins = append(t.pins, ledger.Pin{Path: p, Wrote: want, Reads: tree.NewLeaf(want.Schema(), t.d.sealStored(stored.Value()))})
 	default:
-		t.result = t.result.Set(p, want)
+		t.result.Set(p, want)
 	}
 }
 
@@ -153,8 +153,9 @@ func (t *transition) claimSecret(p path.Path, want tree.Node) {
 func (d *decision) open(a *attempt, want *intent.Sum) *Problem {
 	problem := d.resealReordered(a, want)
 	a.sealed = a.result
+	sealed := a.sealed.Edit()
 	for _, e := range a.edits {
-		eachSecret(e.Path, a.sealed.Get(e.Path), func(p path.Path, n tree.Node) {
+		eachSecret(e.Path, sealed.Get(e.Path), func(p path.Path, n tree.Node) {
 			if !isSealed(n) || !isSealed(a.result.Get(p)) {
 				return
 			}

@@ -16,14 +16,14 @@ func (t *transition) keepSpared() {
 	for _, dr := range t.spared {
 		t.putBack(dr)
 	}
-	if len(t.d.violations(t.start, t.result)) == 0 {
+	if len(t.d.violations(t.start, t.result.Root())) == 0 {
 		return
 	}
 	var (
 		required []tree.Change
 		optional []*tree.Change
 	)
-	for _, c := range tree.Diff(t.start, t.result) {
+	for _, c := range tree.Diff(t.start, t.result.Root()) {
 		if t.old.Tree.Get(c.Path).Exists() && !t.next.Tree.Get(c.Path).Exists() {
 			optional = append(optional, &c)
 		} else {
@@ -43,7 +43,7 @@ func (t *transition) keepSpared() {
 		}
 		return nil
 	})
-	t.result = with(possible)
+	t.result = with(possible).Edit()
 }
 
 // putBack undoes what the transition has done to one accepted deviation.
@@ -54,14 +54,14 @@ func (t *transition) putBack(dr Drift) {
 	switch {
 	case dr.value.IsValue():
 		for _, p := range append(companions(dr.Path), dr.Path) {
-			t.result = t.result.Set(p, t.start.Get(p))
+			t.result.Set(p, t.start.Get(p))
 		}
 	case dr.value.Exists():
-		t.result = dr.overwrite(t.result, dr.value)
+		dr.overwrite(&t.result, dr.value)
 	case t.start.Get(dr.Path).Exists():
 		// Another Config is having its own part of the missing entry put back.
 	default:
-		t.result = t.result.Delete(dr.Path)
+		t.result.Delete(dr.Path)
 		// What is missing may have made way for another case of its choice, which
 		// stays unless a Config has just been given something else of the first.
 		parent := dr.Path.Parent()
@@ -70,7 +70,7 @@ func (t *transition) putBack(dr Drift) {
 			gone := slices.ContainsFunc(parent, func(s path.Step) bool { return s.Keys != nil || s.Node.Presence }) && !t.result.Get(parent).Exists()
 			outdone := len(tree.Restrict(t.result.Get(parent), t.next.Tree.Get(parent)).Rivals(rival.Schema())) > 0
 			if !t.cleared(p) && !gone && !outdone && !t.result.Get(p).Exists() {
-				t.result = t.result.Set(p, rival)
+				t.result.Set(p, rival)
 			}
 		}
 	}
@@ -83,7 +83,7 @@ func (t *transition) putBackCases(p path.Path) {
 		for _, rival := range t.result.Get(parent).Rivals(step.Node) {
 			for _, displaced := range t.released.Get(parent).Rivals(rival.Schema()) {
 				if q := displaced.Under(parent); !t.cleared(q) {
-					t.result = t.result.Set(q, displaced)
+					t.result.Set(q, displaced)
 				}
 			}
 		}

@@ -14,7 +14,7 @@ func (t *transition) dropStale(scopes []path.Path) {
 	for _, p := range scopes {
 		t.dropUnclaimed(p, t.found.Get(p))
 	}
-	t.dropStaleCases(nil, t.found, t.old.Tree, t.next.Tree)
+	t.dropStaleCases(nil, t.found.Root(), t.old.Tree, t.next.Tree)
 }
 
 func (t *transition) dropStaleCases(p path.Path, found, old, next tree.Node) {
@@ -39,7 +39,7 @@ func (t *transition) dropStaleCases(p path.Path, found, old, next tree.Node) {
 // dropUnclaimed forgets what was found at p, as far as nothing claimed it before the transition.
 func (t *transition) dropUnclaimed(p path.Path, found tree.Node) {
 	if found.Stands() && !isKey(found) && !t.old.Claims(p) && !t.gone.Claims(p) {
-		t.found = t.found.Delete(p)
+		t.found.Delete(p)
 		return
 	}
 	for f := range found.All() {

@@ -23,21 +23,23 @@ type transition struct {
 	purgers map[*intent.Intent]bool // the intents that it is of
 	spared  []Drift                 // accepted drift that outlives its Config
 	spare   tree.Node               // its values
-	retried []fix                   // what the device dropped before, and gets another try
+	retried []*fix                  // what the device dropped before, and gets another try
 
-	start, result tree.Node
-	released      tree.Node // the result before anything is claimed or restored
-	checking      bool      // whether a secret waits for a hash check
+	start    tree.Node
+	result   tree.Editor
+	released tree.Node // the result before anything is claimed or restored
+	checking bool      // whether a secret waits for a hash check
 
-	found, stay tree.Node
-	created     created
-	pins        []ledger.Pin // the new ones
-	prev        *ledger.State
+	found   tree.Editor
+	stay    tree.Node
+	created created
+	pins    []ledger.Pin // the new ones
+	prev    *ledger.State
 }
 
 func (d *decision) startTransition(from *ledger.State, running tree.Node) *transition {
 	return &transition{
-		d: d, start: running, result: running, found: from.Found, stay: from.Stay, prev: from,
+		d: d, start: running, result: running.Edit(), found: from.Found.Edit(), stay: from.Stay, prev: from,
 		created: created{before: from.Created}, purgers: map[*intent.Intent]bool{},
 	}
 }
@@ -80,7 +82,7 @@ func (t *transition) noteUnshadowed(p path.Path, before, after tree.Node) {
 		if !b.Exists() && a.Kind() != tree.Entry {
 			for _, rival := range t.start.Get(p).Rivals(a.Schema()) {
 				if q := rival.Under(p); !t.d.applied.Claims(q) && !t.gone.Claims(q) {
-					t.found = t.found.Set(q, withoutSecrets(rival))
+					t.found.Set(q, withoutSecrets(rival))
 				}
 			}
 		}
@@ -124,20 +126,20 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 	}
 	for _, dr := range out.Pinned {
 		if u.next != nil && !dr.value.Exists() {
-			t.retried = append(t.retried, fix{dr, dr.intended})
+			t.retried = append(t.retried, &fix{dr, dr.intended})
 		}
 	}
 }
 
 func (t *transition) run() *Problem {
-	t.result = overwriteAll(t.result, t.old, t.retried)
+	t.result = overwriteAll(t.start, t.old, t.retried).Edit()
 	scopes := t.newScopes()
 	t.dropStale(scopes)
 	for _, p := range scopes {
 		t.noteAll(p, t.result.Get(p))
 	}
 	t.release(nil, t.old.Tree, t.next.Tree)
-	t.released = t.result
+	t.released = t.result.Root()
 	if problem := t.claim(nil, t.old.Tree, t.next.Tree); problem != nil {
 		return problem
 	}
@@ -147,7 +149,7 @@ func (t *transition) run() *Problem {
 	for _, p := range scopes {
 		t.clear(p, t.next.Tree.Get(p), t.result.Get(p))
 	}
-	t.restore(nil, t.found, t.scopes(), true)
+	t.restore(nil, t.found.Root(), t.scopes(), true)
 	t.keepSpared()
 	return nil
 }
@@ -155,8 +157,8 @@ func (t *transition) run() *Problem {
 // state returns the ledger after the transition, but for its records.
 func (t *transition) state() *ledger.State {
 	next := *t.prev
-	t.forget(nil, t.found)
-	next.Found, next.Created, next.Rebuilt = t.found, t.created.all(), false
+	t.forget(nil, t.found.Root())
+	next.Found, next.Created, next.Rebuilt = t.found.Root(), t.created.all(), false
 	next.Stay = tree.Restrict(t.stay, tree.Merge(t.gone.Tree, t.next.Tree))
 	next.Pins = maps.Collect(maps.All(t.prev.Pins))
 	for _, f := range t.retried {

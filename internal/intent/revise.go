@@ -57,18 +57,18 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 		// Here what becomes of one part hangs on the others.
 		return r.joinAll(at)
 	}
-	sum := tree.Either(old, at.like.Shell())
+	sum := tree.Either(old, at.like.Shell()).Finger()
 	was, leave, come := at.was.open(at.path), at.leave.open(at.path), at.come.open(at.path)
 	done := make(map[scopeStep]bool, max(len(leave), len(come)))
 	for _, in := range slices.Concat(at.leave.all(), at.come.all()) {
 		for c := range in.Tree.Get(at.path).All() {
 			if step := stepTo(c); !done[step] {
 				done[step] = true
-				sum = sum.Swap(c, r.merge(place{c.Under(at.path), c, was[step], leave[step], come[step]}, old.Peer(c)))
+				sum.Swap(c, r.merge(place{c.Under(at.path), c, was[step], leave[step], come[step]}, sum.Peer(c)))
 			}
 		}
 	}
-	return sum
+	return sum.Node()
 }
 
 func (r *Revision) joinAll(at place) tree.Node {

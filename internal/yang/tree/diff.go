@@ -2,6 +2,7 @@ package tree
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -73,7 +74,7 @@ func pairs(a, b Node, yield func(x, y Node) bool) {
 			}
 			return node(n.schema, Entry, s)
 		}
-		pairEntries(a.slot, b.slot, len(n.schema.Keys()), func(x, y slot) bool { return yield(entry(x), entry(y)) })
+		pairEntries(a.slot, b.slot, len(n.schema.Keys()), false, func(x, y slot) bool { return yield(entry(x), entry(y)) })
 	}
 }
 
@@ -175,23 +176,20 @@ func (d *differ) compare(a, b Node) {
 }
 
 func (d *differ) compareOrdered(a, b Node) {
-	grows := false
+	firstNew, finger := math.MaxInt, b.Finger()
 	for x, y := range Pairs(a, b) {
 		if !x.Exists() {
-			grows = true
+			finger.seek(y.keySlots())
+			firstNew = min(firstNew, int(finger.page[finger.at].tag))
 		} else if !Equal(x, y) {
 			d.descend(x, y)
 		}
 	}
 	reorder := !SameOrder(a, b)
-	if grows {
-		appending := false
-		for e := range b.All() {
-			if a.Peer(e).Exists() {
-				reorder = reorder || appending
-				continue
-			}
-			appending = true
+	for _, s := range ranked(b.slot, firstNew) {
+		if e := node(b.schema, Entry, s); a.Peer(e).Exists() {
+			reorder = true
+		} else {
 			d.descend(Node{}, e)
 		}
 	}
@@ -202,12 +200,13 @@ func (d *differ) compareOrdered(a, b Node) {
 
 // Apply returns the root n with the changes made.
 func (n Node) Apply(changes []Change) Node {
+	e := n.Edit()
 	for _, c := range changes {
 		if c.Reorders() {
-			n = n.Set(c.Path, Arrange(n.Get(c.Path), c.To))
+			e.Set(c.Path, Arrange(e.Get(c.Path), c.To))
 		} else {
-			n = n.Set(c.Path, c.To)
+			e.Set(c.Path, c.To)
 		}
 	}
-	return n
+	return e.Root()
 }

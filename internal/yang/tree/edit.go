@@ -44,24 +44,14 @@ func (n Node) set(p path.Path, v Node) Node {
 	if keys == nil {
 		return n.withChild(s, old.set(p[1:], v))
 	}
-	entry := old.Entry(keys...)
+	var buf [4]slot
+	list := old.Finger()
+	entry := list.entry(s, keySlots(buf[:0], keys))
 	if !entry.Exists() {
 		entry = BareEntry(s, keys)
 	}
-	return n.withChild(s, old.withEntry(s, entry.keySlots(), entry.set(p[1:], v)))
-}
-
-// Swap returns the container, entry or list n with c in place of its own version
-// of like, which is a child or entry of another version of n. c may be nothing.
-func (n Node) Swap(like, c Node) Node {
-	switch {
-	case Same(n.Peer(like), c):
-		return n
-	case like.Kind() == Entry:
-		return n.withEntry(like.schema, like.keySlots(), c)
-	default:
-		return n.withChild(like.schema, c)
-	}
+	list.Swap(entry, entry.set(p[1:], v))
+	return n.withChild(s, list.Node())
 }
 
 // withChild returns the container or entry n with c as its child s.
@@ -83,24 +73,6 @@ func (n Node) withChild(s *schema.Node, c Node) Node {
 	return holder(s.Parent, slots)
 }
 
-// withEntry returns the list n, whose schema node is s, with e as the entry
-// that has these keys.
-func (n Node) withEntry(s *schema.Node, keys []slot, e Node) Node {
-	rank := 0
-	if s.OrderedByUser && e.Exists() {
-		if old, ok := lookup(n.slot, keys); ok {
-			rank = int(old.tag)
-		} else {
-			rank = lastRank(n.slot.slots()) + 1
-		}
-	}
-	list := store(n.slot, keys, e.slot.tagged(rank))
-	if list.data == nil {
-		return Node{}
-	}
-	return node(s, List, list)
-}
-
 // Merge returns base with over written into it, as a device takes an update.
 // A leaf-list is one value. The cost follows the size of over.
 func Merge(base, over Node) Node { return merge(base, over, false) }
@@ -120,33 +92,70 @@ func merge(base, over Node, arrange bool) Node {
 		}
 		return over
 	}
-	result, overlaps := base, false
+	edited, overlaps := base.Finger(), false
 	for c := range over.All() {
-		old := base.Peer(c)
+		old := edited.Peer(c)
+		if c.Kind() != Entry {
+			// Another child may have removed it, as a rival.
+			old = base.Peer(c)
+		}
 		overlaps = overlaps || old.Exists()
-		switch m := merge(old, c, arrange); {
-		case Same(old, m):
-		case c.Kind() == Entry:
-			result = result.withEntry(c.schema, c.keySlots(), m)
-		default:
-			result = result.withChild(c.schema, m)
+		if m := merge(old, c, arrange); !Same(old, m) {
+			edited.Swap(c, m)
 		}
 	}
 	// Entries that are all new have gone last, in their order.
 	if arrange && overlaps {
-		return Arrange(Place(result, base, over), over)
+		return Arrange(Place(edited.Node(), base, over), over)
 	}
-	return result
+	return edited.Node()
 }
 
 // Restrict returns the part of n that shape has too, whatever its values there.
+// In a list, the cost follows the shorter of the two.
 func Restrict(n, shape Node) Node {
 	switch {
 	case !n.Exists() || !shape.Exists():
 		return Node{}
 	case Same(n, shape):
 		return n
-	default:
+	case n.Kind() != List:
 		return n.Map(func(c Node) Node { return Restrict(c, shape.Peer(c)) })
 	}
+	both := common(n, shape)
+	entries, same := make([]slot, len(both)), len(both) == n.Len()
+	for i, e := range both {
+		entries[i] = Restrict(node(n.schema, Entry, e.a), node(n.schema, Entry, e.b)).slot.tagged(int(e.a.tag))
+		same = same && entries[i].same(e.a)
+	}
+	switch {
+	case same:
+		return n
+	case len(entries) == 0:
+		return Node{}
+	default:
+		return node(n.schema, List, build(entries))
+	}
+}
+
+// A match is the versions that two lists have of one entry.
+type match struct{ a, b slot }
+
+// common returns, by key, the entries that are in both lists. The cost follows the shorter.
+func common(a, b Node) (both []match) {
+	short, long := a, b
+	if b.slot.size < a.slot.size {
+		short, long = b, a
+	}
+	keys, finger := len(a.schema.Keys()), long.Finger()
+	walk(short.slot, func(e slot) bool {
+		switch found := finger.seek(e.slots()[:keys]); {
+		case found && short == a:
+			both = append(both, match{e, finger.page[finger.at]})
+		case found:
+			both = append(both, match{finger.page[finger.at], e})
+		}
+		return true
+	})
+	return both
 }

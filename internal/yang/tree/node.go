@@ -221,7 +221,7 @@ func (n Node) each(yield func(Node) bool) {
 			}
 		}
 	case n.Kind() == List && n.schema.OrderedByUser:
-		for _, e := range ranked(n.slot) {
+		for _, e := range ranked(n.slot, 0) {
 			if !yield(node(n.schema, Entry, e)) {
 				return
 			}

@@ -1,28 +1,65 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 )
+
+// Each entry of a user-ordered list has a rank, and no two have the same. Ranks
+// may leave gaps, so that most edits can leave those of other entries alone.
 
 // Ordered reports whether n is a list whose order the user chooses.
 func (n Node) Ordered() bool { return n.Kind() == List && n.schema.OrderedByUser }
 
+func byRank(a, b slot) int { return cmp.Compare(a.tag, b.tag) }
+
+// ranked returns the entries of a list from one rank on, in the user's order.
+func ranked(list slot, from int) []slot {
+	var entries []slot
+	if from == 0 {
+		entries = make([]slot, 0, count(list))
+	}
+	entries = appendFrom(entries, list, from)
+	slices.SortFunc(entries, byRank)
+	return entries
+}
+
+func appendFrom(entries []slot, page slot, from int) []slot {
+	for _, s := range page.slots() {
+		switch {
+		case int(s.tag) < from:
+		case page.height() > 0:
+			entries = appendFrom(entries, s, from)
+		default:
+			entries = append(entries, s)
+		}
+	}
+	return entries
+}
+
 // SameOrder reports whether the entries that are in both a and b come in the
 // same order in each. It is true of anything but two user-ordered lists.
 func SameOrder(a, b Node) bool {
-	if !a.Ordered() || !b.Ordered() || sameRanks(a.slot, b.slot, len(a.schema.Keys())) {
+	if !a.Ordered() || !b.Ordered() || a.slot.height() == b.slot.height() && keepsRanks(a, b) {
 		return true
 	}
-	keys, last := len(a.schema.Keys()), -1
-	for _, e := range ranked(a.slot) {
-		if peer, ok := lookup(b.slot, e.slots()[:keys]); ok {
-			if int(peer.tag) < last {
-				return false
-			}
-			last = int(peer.tag)
-		}
-	}
-	return true
+	return slices.IsSortedFunc(inOrderOfB(common(a, b)), func(x, y match) int { return byRank(x.a, y.a) })
+}
+
+// keepsRanks is a quick proof that two lists have the same order, as they do after
+// an edit that moves no entry. False proves nothing.
+func keepsRanks(a, b Node) bool {
+	kept := true
+	pairEntries(a.slot, b.slot, len(a.schema.Keys()), true, func(x, y slot) bool {
+		kept = x.data == nil || y.data == nil || x.tag == y.tag
+		return kept
+	})
+	return kept
+}
+
+func inOrderOfB(both []match) []match {
+	slices.SortFunc(both, func(x, y match) int { return byRank(x.b, y.b) })
+	return both
 }
 
 // CompareEntries orders two entries of the list n as All yields them.
@@ -32,7 +69,7 @@ func (n Node) CompareEntries(a, b Node) int {
 	}
 	x, _ := lookup(n.slot, a.keySlots())
 	y, _ := lookup(n.slot, b.keySlots())
-	return int(x.tag) - int(y.tag)
+	return byRank(x, y)
 }
 
 // Arrange returns list with the entries that like has too in the order of
@@ -41,59 +78,17 @@ func Arrange(list, like Node) Node {
 	if SameOrder(list, like) {
 		return list
 	}
-	var wanted []Node
-	for e := range like.All() {
-		if own := list.Peer(e); own.Exists() {
-			wanted = append(wanted, own)
-		}
+	both := common(list, like)
+	own, wanted := make([]uint32, len(both)), make([]uint32, len(both))
+	for i, e := range both {
+		own[i], wanted[i] = e.a.tag, e.b.tag
 	}
-	entries := slices.Collect(list.All())
-	for i, e := range entries {
-		if like.Peer(e).Exists() {
-			entries[i], wanted = wanted[0], wanted[1:]
-		}
+	slices.Sort(own)
+	slices.Sort(wanted)
+	finger := list.Finger()
+	for _, e := range both {
+		place, _ := slices.BinarySearch(wanted, e.b.tag)
+		finger.rank(list.schema, e.a, int(own[place]))
 	}
-	list, _ = NewList(list.schema, entries)
-	return list
-}
-
-// Place moves each entry of list that was not in before to where like has it:
-// right after the entry that precedes it there, else right before the one that
-// follows it, else last.
-func Place(list, before, like Node) Node {
-	if !list.Ordered() {
-		return list
-	}
-	// Each old entry of like stands for a run: itself, and the new entries next to it.
-	runs := map[identity][]Node{}
-	var anchor identity
-	moved := false
-	for e := range like.All() {
-		own := list.Peer(e)
-		switch {
-		case !own.Exists():
-			continue
-		case !before.Peer(e).Exists():
-			moved = true
-		case anchor == nil:
-			anchor = own.slot.data
-			runs[anchor], runs[nil] = runs[nil], nil
-		default:
-			anchor = own.slot.data
-		}
-		runs[anchor] = append(runs[anchor], own)
-	}
-	if !moved {
-		return list
-	}
-	var entries []Node
-	for e := range list.All() {
-		if like.Peer(e).Exists() {
-			entries = append(entries, runs[e.slot.data]...)
-		} else {
-			entries = append(entries, e)
-		}
-	}
-	list, _ = NewList(list.schema, append(entries, runs[nil]...))
-	return list
+	return finger.Node()
 }

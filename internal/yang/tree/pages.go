@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -78,11 +77,9 @@ func lookup(page slot, keys []slot) (slot, bool) {
 	}
 }
 
-// store returns the list with entry in place of the one that has these keys.
-// A zero entry removes it.
-func store(list slot, keys []slot, entry slot) slot {
-	pages := storeIn(list, keys, entry)
-	root := arraySlot(pages, list.height()+1)
+// store returns the list with entries in place of those in one page, to which the way leads.
+func store(list slot, way []int, entries []slot) slot {
+	root := arraySlot(storeIn(list, way, entries), list.height()+1)
 	for root.height() > 0 && len(root.slots()) == 1 {
 		root = root.slots()[0]
 	}
@@ -90,21 +87,12 @@ func store(list slot, keys []slot, entry slot) slot {
 }
 
 // storeIn returns the pages that replace page: none, one or two.
-func storeIn(page slot, keys []slot, entry slot) []slot {
-	slots := page.slots()
-	i, found := search(page, keys)
-	var with []slot
-	switch {
-	case page.height() > 0:
-		with, found = storeIn(slots[i], keys, entry), true
-	case entry.data != nil:
-		with = []slot{entry}
+func storeIn(page slot, way []int, entries []slot) []slot {
+	if page.height() == 0 {
+		return paginate(entries, 0)
 	}
-	end := i
-	if found {
-		end++
-	}
-	return paginate(slices.Concat(slots[:i], with, slots[end:]), page.height())
+	pages, i := page.slots(), way[0]
+	return paginate(slices.Concat(pages[:i], storeIn(pages[i], way[1:], entries), pages[i+1:]), page.height())
 }
 
 // paginate spreads slots evenly over as few pages as will hold them.
@@ -151,17 +139,6 @@ func count(page slot) int {
 	return total
 }
 
-// ranked returns the entries of a user-ordered list in the user's order.
-func ranked(list slot) []slot {
-	entries := make([]slot, 0, count(list))
-	walk(list, func(e slot) bool {
-		entries = append(entries, e)
-		return true
-	})
-	slices.SortFunc(entries, func(a, b slot) int { return cmp.Compare(a.tag, b.tag) })
-	return entries
-}
-
 // lastRank returns the highest rank among entries or pages, or -1 if there are none.
 func lastRank(slots []slot) int {
 	last := -1
@@ -169,17 +146,6 @@ func lastRank(slots []slot) int {
 		last = max(last, int(s.tag))
 	}
 	return last
-}
-
-// sameRanks is a quick proof that two lists have the same entries in the same
-// order, as they do after an edit within an entry. False proves nothing.
-func sameRanks(a, b slot, keyCount int) bool {
-	return a.same(b) || a.size == b.size && slices.EqualFunc(a.slots(), b.slots(), func(x, y slot) bool {
-		if a.height() > 0 {
-			return sameRanks(x, y, keyCount)
-		}
-		return x.tag == y.tag && compareKeys(x, y.slots()[:keyCount]) == 0
-	})
 }
 
 // A cursor goes through a list in key order, and can step over a whole page.
@@ -218,8 +184,8 @@ func (c *cursor) enter() {
 }
 
 // pairEntries yields, by key, the entries that a and b do not share.
-// An entry that one side lacks is a zero slot there.
-func pairEntries(a, b slot, keyCount int, yield func(x, y slot) bool) {
+// An entry that one side lacks is a zero slot there. With ranks, one that has moved is not shared.
+func pairEntries(a, b slot, keyCount int, ranks bool, yield func(x, y slot) bool) {
 	var left, right cursor
 	left.start(a)
 	right.start(b)
@@ -229,7 +195,7 @@ func pairEntries(a, b slot, keyCount int, yield func(x, y slot) bool) {
 		switch {
 		case !hasX && !hasY:
 			return
-		case hasX && hasY && x.same(y):
+		case hasX && hasY && x.same(y) && (!ranks || x.tag == y.tag):
 			left.skip()
 			right.skip()
 		case hasX && left.level > 0 && (!hasY || left.level >= right.level):

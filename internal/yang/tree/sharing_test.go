@@ -16,7 +16,9 @@ func TestSharedPagesAreNotLookedAt(t *testing.T) {
 	}
 	a, _ := NewList(s, entries)
 	changed := entries[2000].withChild(s.Child("action"), NewLeaf(s.Child("action"), "deny"))
-	b := a.withEntry(s, changed.keySlots(), changed)
+	finger := a.Finger()
+	finger.Swap(changed, changed)
+	b := finger.Node()
 	if a.slot.height() != 2 {
 		t.Fatalf("the list has height %d, want 2", a.slot.height())
 	}

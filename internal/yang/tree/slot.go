@@ -49,6 +49,3 @@ func (s slot) tagged(tag int) slot {
 	s.tag = uint32(tag)
 	return s
 }
-
-// An identity tells apart the entries of one list.
-type identity = unsafe.Pointer

@@ -1,0 +1,140 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/plumb-net/plumb/internal/yang/schema"
+)
+
+// A Finger reads and replaces the children or entries of one node. In a list it
+// keeps its place, so that going through many entries in the order of their keys
+// takes no search for each, and copies each page once.
+// It is for one goroutine, and must not be copied once it is used.
+type Finger struct {
+	n      Node         // lacks the edits in page
+	schema *schema.Node // of the list, which n lacks while it is empty
+
+	page        []slot         // the entries of the page that the finger is in
+	way         [maxHeight]int // from the list's root to that page
+	from, until slot           // the first entries of that page and the next, where there is one before or after
+	at          int            // the place in page of the last look-up
+	last        int            // the highest rank, in a user-ordered list
+
+	open, edited bool
+}
+
+// Finger returns a Finger in the container, entry or list n, which may be nothing.
+func (n Node) Finger() Finger { return Finger{n: n} }
+
+// Peer is Node.Peer.
+func (f *Finger) Peer(c Node) Node {
+	if c.Kind() != Entry {
+		return f.n.Peer(c)
+	}
+	return f.entry(c.schema, c.keySlots())
+}
+
+// Swap puts c in place of the node's own version of like, which is a child or
+// entry of another version of it. c may be nothing.
+func (f *Finger) Swap(like, c Node) {
+	if like.Kind() == Entry {
+		f.put(like.schema, like.keySlots(), c)
+	} else if !Same(f.n.Peer(like), c) {
+		f.n = f.n.withChild(like.schema, c)
+	}
+}
+
+// Node returns the node as it is now.
+func (f *Finger) Node() Node {
+	if !f.edited {
+		return f.n
+	}
+	if cap(f.page) > len(f.page)+len(f.page)/4 {
+		f.page = slices.Clone(f.page)
+	}
+	list := store(f.n.slot, f.way[:], f.page)
+	if f.n, f.open, f.edited = (Node{}), false, false; list.data != nil {
+		f.n = node(f.schema, List, list)
+	}
+	return f.n
+}
+
+func (f *Finger) entry(s *schema.Node, keys []slot) Node {
+	if !f.seek(keys) {
+		return Node{}
+	}
+	return node(s, Entry, f.page[f.at])
+}
+
+// seek goes to the entry with these keys, or to where it would be, and reports whether it is there.
+func (f *Finger) seek(keys []slot) (found bool) {
+	for i := f.at; f.open && i < min(f.at+2, len(f.page)); i++ {
+		if compareKeys(f.page[i], keys) == 0 {
+			f.at = i
+			return true
+		}
+	}
+	if !f.open || f.from.data != nil && compareKeys(f.from, keys) > 0 || f.until.data != nil && compareKeys(f.until, keys) <= 0 {
+		f.descend(keys)
+	}
+	f.at, found = search(arraySlot(f.page, 0), keys)
+	return found
+}
+
+func (f *Finger) descend(keys []slot) {
+	list := f.Node()
+	if f.last = -1; list.Ordered() {
+		f.last = lastRank(list.slot.slots())
+	}
+	page := list.slot
+	f.from, f.until = slot{}, slot{}
+	for depth := 0; page.height() > 0; depth++ {
+		pages := page.slots()
+		i, _ := search(page, keys)
+		if i > 0 {
+			f.from = firstEntry(pages[i])
+		}
+		if i+1 < len(pages) {
+			f.until = firstEntry(pages[i+1])
+		}
+		f.way[depth], page = i, pages[i]
+	}
+	f.page, f.open = page.slots(), true
+}
+
+// put makes e, which may be nothing, the entry of the list s that has these keys.
+func (f *Finger) put(s *schema.Node, keys []slot, e Node) {
+	switch found := f.seek(keys); {
+	case found && !e.Exists():
+		f.splice(s, 1)
+	case found && !f.page[f.at].same(e.slot):
+		f.splice(s, 1, e.slot.tagged(int(f.page[f.at].tag)))
+	case !found && e.Exists() && s.OrderedByUser:
+		f.splice(s, 0, e.slot.tagged(f.last+1))
+	case !found && e.Exists():
+		f.splice(s, 0, e.slot.tagged(0))
+	}
+}
+
+// rank puts an entry in the user-ordered list s with a rank of the caller's choice.
+func (f *Finger) rank(s *schema.Node, e slot, rank int) {
+	switch found := f.seek(e.slots()[:len(s.Keys())]); {
+	case !found:
+		f.splice(s, 0, e.tagged(rank))
+	case int(f.page[f.at].tag) != rank:
+		f.splice(s, 1, e.tagged(rank))
+	}
+}
+
+// splice puts entries in place of so many at the finger.
+func (f *Finger) splice(s *schema.Node, drop int, entries ...slot) {
+	if f.edited {
+		f.page = slices.Replace(f.page, f.at, f.at+drop, entries...)
+	} else {
+		f.page = slices.Concat(f.page[:f.at], entries, f.page[f.at+drop:])
+	}
+	f.schema, f.edited, f.last = s, true, max(f.last, lastRank(entries))
+	if len(f.page) >= 2*pageSize {
+		f.Node()
+	}
+}
