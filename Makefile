@@ -48,7 +48,7 @@ demo: build ## Start a lab, and show drift reverted, accepted and rejected
 	go run ./internal/demo bin/plumb
 
 bench: tools ## Print each figure of speed and memory beside its goal; all of them take about an hour
-	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./test/interop/engine ./test/interop/system $(TESTFLAGS)
+	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./deviation ./test/interop/engine ./test/interop/system $(TESTFLAGS)
 
 generate: ## Regenerate the deep copies, CRDs, RBAC, gRPC code and docs/reference
 	go run ./hack/protogen dataserver/api/dataserver.proto

@@ -50,8 +50,12 @@ func (d *decision) adopted(from *ledger.State, running tree.Node) *ledger.State 
 	for _, r := range from.Records {
 		settled = append(settled, r.Intent)
 	}
+	unadopted := make(map[string]bool, len(from.Unadopted))
+	for _, uid := range from.Unadopted {
+		unadopted[uid] = true
+	}
 	for _, c := range d.Configs {
-		if c.Intent != nil && !c.Deleting && from.Record(c.Name) == nil && slices.Contains(from.Unadopted, c.UID) {
+		if c.Intent != nil && !c.Deleting && from.Record(c.Name) == nil && unadopted[c.UID] {
 			candidates = append(candidates, c.Intent)
 		}
 	}
@@ -63,9 +67,9 @@ func (d *decision) adopted(from *ledger.State, running tree.Node) *ledger.State 
 	next.Records, next.Unadopted, next.Created = slices.Clone(from.Records), slices.Clone(from.Unadopted), maps.Collect(maps.All(from.Created))
 	for _, in := range intents {
 		r := d.newRecord(d.config(in.Name))
-		next.Records = append(next.Records, r)
-		next.Unadopted = slices.DeleteFunc(next.Unadopted, func(uid string) bool { return uid == r.UID })
+		next.Records, unadopted[r.UID] = append(next.Records, r), false
 	}
+	next.Unadopted = slices.DeleteFunc(next.Unadopted, func(uid string) bool { return !unadopted[uid] })
 	slices.SortFunc(next.Records, func(a, b *ledger.Record) int { return strings.Compare(a.Name, b.Name) })
 	want := intent.Merge(intents).Tree
 	next.Stay = tree.Merge(next.Stay, tree.Restrict(want, running))
@@ -80,7 +84,7 @@ func (d *decision) adopted(from *ledger.State, running tree.Node) *ledger.State 
 
 // withoutConflicts returns the candidates that can be had together. Of two that
 // disagree, the one whose value the device has was the one applied; else the older wins.
-func withoutConflicts(settled, candidates []*intent.Intent, running tree.Node) (kept []*intent.Intent) {
+func withoutConflicts(settled, candidates []*intent.Intent, running tree.Node) []*intent.Intent {
 	if intent.FindConflict(settled, candidates) == nil {
 		return candidates
 	}
@@ -89,28 +93,25 @@ func withoutConflicts(settled, candidates []*intent.Intent, running tree.Node) (
 		return in.Tree.Get(p).Exists() && running.Get(p).Exists() && !differs
 	}
 	slices.SortFunc(candidates, intent.Compare)
+	draft, have := intent.Merge(settled).Draft(), map[*intent.Intent]bool{}
 	for _, in := range candidates {
-		// Asking each in turn is far quicker than joining them all, and most have no rival.
-		rivals := func(other *intent.Intent) bool {
-			_, clashes := intent.Clash(other.Tree, in.Tree)
-			return clashes && other.Priority == in.Priority
-		}
-		if !slices.ContainsFunc(settled, rivals) && !slices.ContainsFunc(kept, rivals) {
-			kept = append(kept, in)
-			continue
-		}
-		for others := kept; ; {
-			c := intent.FindConflict(slices.Concat(settled, others), []*intent.Intent{in})
+		for losers := []*intent.Intent(nil); ; {
+			r := draft.Revise(losers, []*intent.Intent{in})
+			c := r.Conflict()
 			if c == nil {
-				kept = append(slices.Clip(others), in)
+				draft.Accept(r)
+				have[in] = true
+				for _, loser := range losers {
+					delete(have, loser)
+				}
 			}
-			if c == nil || !slices.Contains(others, c.Rival) || shown(c.Rival, c.Path) || !shown(in, c.Path) {
+			if c == nil || !have[c.Rival] || shown(c.Rival, c.Path) || !shown(in, c.Path) {
 				break
 			}
-			others = slices.DeleteFunc(slices.Clone(others), func(other *intent.Intent) bool { return other == c.Rival })
+			losers = append(losers, c.Rival)
 		}
 	}
-	return kept
+	return slices.DeleteFunc(candidates, func(in *intent.Intent) bool { return !have[in] })
 }
 
 // markAbsent notes the entries that only plumb can have made, if they appear.

@@ -28,6 +28,9 @@ type attempt struct {
 	// transition is set if an intent changes.
 	transition *transition
 
+	// hinderer is the intent that stopped it, if one did: a rival, or one that waits and claims what is released.
+	hinderer *intent.Intent
+
 	validated  bool // whether it got that far
 	violations []*path.Error
 }
@@ -37,7 +40,7 @@ func (d *decision) try(units []*unit) (*attempt, *Problem) {
 	a, problem := d.work(units)
 	if d.plan.Lost && (problem != nil || len(a.edits) > 0) {
 		// Only a change that brings a Config in line with the device is safe.
-		return nil, ProblemLost
+		return a, ProblemLost
 	}
 	return a, problem
 }
@@ -55,11 +58,11 @@ func (d *decision) work(units []*unit) (*attempt, *Problem) {
 			changes = append(changes, u)
 		}
 	}
-	a := &attempt{units: units, reverted: overwriteAll(d.Running, &d.applied.Sum, fixes)}
+	a := &attempt{units: units, reverted: d.overwriteAll(d.Running, &d.applied.Sum, fixes)}
 	a.result = a.reverted
 	if len(changes) > 0 {
 		if problem := d.change(a, changes); problem != nil {
-			return nil, problem
+			return a, problem
 		}
 	}
 	return a, d.check(a)
@@ -67,9 +70,10 @@ func (d *decision) work(units []*unit) (*attempt, *Problem) {
 
 // change adds the changes of intent to an attempt.
 func (d *decision) change(a *attempt, changes []*unit) *Problem {
-	t, problem := d.newTransition(changes, a.reverted)
-	if problem != nil {
-		return problem
+	t, conflict := d.newTransition(changes, a.reverted)
+	if conflict != nil {
+		a.hinderer = conflict.Rival
+		return &Problem{Conflict, conflict.Error()}
 	}
 	if problem := t.run(); problem != nil {
 		return problem
@@ -168,7 +172,7 @@ func (d *decision) claimedElsewhere(a *attempt) *Problem {
 	for _, u := range a.units {
 		included[u] = true
 	}
-	if !slices.ContainsFunc(d.changes, func(u *unit) bool { return !included[u] && u.next != nil }) {
+	if d.draft == nil && !slices.ContainsFunc(d.changes, func(u *unit) bool { return !included[u] && u.next != nil }) {
 		return nil
 	}
 	for _, c := range tree.Diff(a.transition.old.Tree, a.transition.next.Tree) {
@@ -176,10 +180,11 @@ func (d *decision) claimedElsewhere(a *attempt) *Problem {
 			continue
 		}
 		for u, own := range d.allChanges().setting(c.Path) {
-			if included[u] {
+			if included[u] || d.draft != nil && d.draft.taken[u] {
 				continue
 			}
 			if p := d.disturbed(a, c.Path, tree.Restrict(c.From, own)); p != nil {
+				a.hinderer = u.next
 				return &Problem{Blocked, fmt.Sprintf("%s: waiting for Config %s, which claims this and is not applied yet", Print(d.Key, p), u.next.Name)}
 			}
 		}

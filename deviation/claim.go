@@ -19,7 +19,7 @@ func (t *transition) claim(p path.Path, old, next tree.Node) *Problem {
 			return problem
 		}
 	}
-	if next.Ordered() {
+	if next.Ordered() && t.d.keepsOrder(t.result.Get(p)) {
 		t.noteOrder(p, found, t.start.Get(p))
 		t.order(p, before)
 	}

@@ -69,6 +69,9 @@ type decision struct {
 	memo Memo
 	dry  bool
 
+	// draft is set during a try on one. Running, state and applied are then the draft's.
+	draft *draft
+
 	// orphansFirst says that an orphan stands in for a Config, so nothing else can be decided.
 	orphansFirst bool
 

@@ -143,7 +143,7 @@ func (dr *Drift) overwrite(running *tree.Editor, value tree.Node) {
 
 // overwriteAll puts each value in place of its drift. An entry that comes back
 // to a user-ordered list goes where its Config has it.
-func overwriteAll(before tree.Node, applied *intent.Sum, fixes []*fix) tree.Node {
+func (d *decision) overwriteAll(before tree.Node, applied *intent.Sum, fixes []*fix) tree.Node {
 	type place struct{ config, list string }
 	running, placed := before.Edit(), map[place]bool{}
 	var returned []*fix
@@ -157,7 +157,7 @@ func overwriteAll(before tree.Node, applied *intent.Sum, fixes []*fix) tree.Node
 	}
 	for _, f := range returned {
 		for in := range applied.Setters(f.Path) {
-			if p := listOf(f.Path); in.Name == f.Config {
+			if p := listOf(f.Path); in.Name == f.Config && d.keepsOrder(running.Get(p)) {
 				running.Set(p, tree.Place(running.Get(p), before.Get(p), tree.Restrict(applied.Tree.Get(p), in.Tree.Get(p))))
 			}
 		}

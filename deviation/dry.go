@@ -38,7 +38,7 @@ func Violations(in Facts) []*path.Error {
 		return nil
 	}
 	a, _ := d.work(slices.Concat(d.reverts, d.changes))
-	if a == nil {
+	if a.transition == nil {
 		return nil
 	}
 	errs, scrub := validate.Change(d.Running, a.result, d.Skip...), Scrubber(in.Configs, d.Running)

@@ -3,89 +3,49 @@ package deviation
 import (
 	"slices"
 
-	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/path"
 )
 
-// hopeless returns the units that fail for a cause which neither the others nor
-// those that passed remove, and why. all is the attempt of every one, or nil.
-//
-// It tries each unit once, alone. Left to sift, each of them would be tried with
-// all that pass, and would keep apart any two beside it that need each other.
-func (d *decision) hopeless(passed, units []*unit, all *attempt) map[*unit]*Problem {
-	leaving := map[*intent.Intent]bool{}
-	for _, u := range slices.Concat(passed, units) {
-		if u.old != nil {
-			leaving[u.old.Intent] = true
+// takeHopeful takes units that have failed alone, and are valid in each other's company.
+// It first sets aside the hopeless, which would keep apart any two that need each other.
+func (w *winnower) takeHopeful(units []*unit) {
+	units = slices.DeleteFunc(units, func(u *unit) bool {
+		f := w.failures[u]
+		return f.problem.Kind == Conflict && (f.hinderer == nil || w.taken[f.hinderer])
+	})
+	if w.d.plan.Lost {
+		return
+	}
+	// One that needs a hopeless one is seen to be so too, in the next round.
+	for round := 0; len(units) > 1 && round < searchLimit; round++ {
+		crowds := w.crowds(units)
+		if len(crowds) == 0 || len(crowds[0].violations) == 0 && w.offer(crowds[0].units) == nil {
+			return
+		}
+		count := len(units)
+		if units = slices.DeleteFunc(units, func(u *unit) bool { return w.hopeless(u, crowds) }); len(units) == count {
+			break
 		}
 	}
-	var (
-		bad     = map[*unit]*Problem{}
-		company = slices.Clone(passed)
-		invalid []*attempt
-	)
-	for i, u := range units {
-		a, problem := d.work(units[i : i+1])
-		if problem != nil && problem.Kind == Conflict && !leaving[d.rival(u)] {
-			bad[u] = problem
-			continue
-		}
-		if company = append(company, u); a != nil && len(a.violations) > 0 {
-			invalid = append(invalid, a)
-		}
-	}
-	if len(invalid) == 0 {
-		return bad
-	}
-	var crowds []crowd
-	for _, a := range d.together(company, all) {
-		crowds = append(crowds, newCrowd(a))
-	}
-	for _, a := range invalid {
-		if own := standing(a, crowds); len(own) > 0 {
-			bad[a.units[0]] = d.explain(a, own)
-		}
-	}
-	return bad
+	w.takeHalves(units)
 }
 
-// rival returns the applied intent that the change u is in conflict with.
-func (d *decision) rival(u *unit) *intent.Intent {
-	var old []*intent.Intent
-	if u.old != nil {
-		old = append(old, u.old.Intent)
+// takeHalves takes the units, or else what it can of each half of them.
+func (w *winnower) takeHalves(units []*unit) {
+	switch {
+	case len(units) < 2:
+	case len(units) <= searchLimit:
+		w.takeFew(units)
+	case w.offer(units) != nil:
+		w.takeHalves(units[:len(units)/2])
+		w.takeHalves(units[len(units)/2:])
 	}
-	return d.applied.Revise(old, []*intent.Intent{u.next}).Conflict().Rival
 }
 
-// together returns the units validated as one attempt. Two in conflict do not get
-// that far: then it returns one attempt that favours the older, and one the others.
-func (d *decision) together(units []*unit, all *attempt) []*attempt {
-	if all != nil && all.validated {
-		return []*attempt{all}
-	}
-	validates := func(some []*unit) (*attempt, *Problem) {
-		a, problem := d.work(some)
-		if a == nil || !a.validated {
-			return nil, problem
-		}
-		return a, nil
-	}
-	first, out := siftUnits(nil, units, validates)
-	if first == nil {
-		return nil
-	}
-	if len(out) > 0 {
-		if second, _ := siftUnits(nil, slices.Concat(without(units, first.units), first.units), validates); second != nil {
-			return []*attempt{first, second}
-		}
-	}
-	return []*attempt{first}
-}
-
-// A crowd is an attempt of many units, made quick to ask.
+// A crowd is many units that were validated together.
 type crowd struct {
-	units      map[*unit]bool
+	units      []*unit
+	has        map[*unit]bool
 	violations map[violationID]bool
 }
 
@@ -93,25 +53,61 @@ type violationID struct{ qualified, message string }
 
 func idOf(v *path.Error) violationID { return violationID{v.At.Qualified(), v.Message} }
 
-func newCrowd(a *attempt) crowd {
-	c := crowd{make(map[*unit]bool, len(a.units)), make(map[violationID]bool, len(a.violations))}
-	for _, u := range a.units {
-		c.units[u] = true
+func newCrowd(units []*unit, violations []*path.Error) crowd {
+	c := crowd{slices.Clone(units), make(map[*unit]bool, len(units)), make(map[violationID]bool, len(violations))}
+	for _, u := range units {
+		c.has[u] = true
 	}
-	for _, v := range a.violations {
+	for _, v := range violations {
 		c.violations[idOf(v)] = true
 	}
 	return c
 }
 
-// standing returns the violations that a unit has alone and in each crowd that it is in, if it is in any.
-func standing(alone *attempt, crowds []crowd) (violations []*path.Error) {
-	left := slices.Clone(alone.violations)
+// crowds returns the units as one crowd. Two in conflict do not get that far: then it returns
+// one crowd that favours the older, and one the others. It returns none if no unit does.
+func (w *winnower) crowds(units []*unit) []crowd {
+	a := w.all
+	if a == nil || w.version > 0 || len(a.units) != len(units) {
+		a, _ = w.try(units)
+	}
+	if a.validated {
+		return []crowd{newCrowd(units, a.violations)}
+	}
+	first := w.gather(units)
+	if len(first.units) == 0 {
+		return nil
+	}
+	return []crowd{first, w.gather(slices.Concat(without(units, first.units), first.units))}
+}
+
+// gather returns the crowd of as many of the units as get as far as validation.
+func (w *winnower) gather(units []*unit) crowd {
+	fork := newWinnower(w.fork(), units)
+	fork.lenient = true
+	fork.takeSingles(units)
+	fork.takeSingles(fork.left(units))
+	fork.takeKnots(fork.left(units))
+	return newCrowd(without(units, fork.left(units)), w.d.violations(w.running, fork.running))
+}
+
+// hopeless reports whether a unit has a violation that stands in each crowd that it
+// is in, and it is in one. Its problem then leaves out the others.
+func (w *winnower) hopeless(u *unit, crowds []crowd) bool {
+	f := w.failures[u]
+	standing, met := slices.Clone(f.violations), false
 	for _, c := range crowds {
-		if c.units[alone.units[0]] {
-			left = slices.DeleteFunc(left, func(v *path.Error) bool { return !c.violations[idOf(v)] })
-			violations = left
+		if c.has[u] {
+			standing, met = slices.DeleteFunc(standing, func(v *path.Error) bool { return !c.violations[idOf(v)] }), true
 		}
 	}
-	return violations
+	if !met || len(standing) == 0 {
+		return false
+	}
+	if len(standing) < len(f.violations) {
+		if a, _ := w.try([]*unit{u}); len(a.violations) == len(f.violations) {
+			f.problem = w.d.explain(a, standing)
+		}
+	}
+	return true
 }

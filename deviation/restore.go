@@ -28,9 +28,9 @@ func (s scopes) below(n tree.Node) scopes { return scopes{s.old.Below(n), s.next
 func (s scopes) hold() bool { return s.old == nil || s.old == s.next }
 
 // releasable yields the children or entries of found at which a claim may end. old and next are the intents there.
-func releasable(found, old, next tree.Node, owned scopes) iter.Seq[tree.Node] {
+func (t *transition) releasable(found, old, next tree.Node, owned scopes) iter.Seq[tree.Node] {
 	return func(yield func(tree.Node) bool) {
-		if found.Kind() == tree.List && !found.Ordered() && old.Exists() && next.Exists() && owned.hold() {
+		if found.Kind() == tree.List && !t.d.keepsOrder(found) && old.Exists() && next.Exists() && owned.hold() {
 			for o := range tree.Pairs(old, next) {
 				if f := found.Peer(o); f.Exists() && !yield(f) {
 					return
@@ -51,11 +51,11 @@ func releasable(found, old, next tree.Node, owned scopes) iter.Seq[tree.Node] {
 // Nothing is written if live is false: the entry around it is gone.
 func (t *transition) restore(p path.Path, found tree.Node, owned scopes, live bool) {
 	before, released := t.result.Get(p), false
-	for f := range releasable(found, t.old.Tree.Get(p), t.next.Tree.Get(p), owned) {
+	for f := range t.releasable(found, t.old.Tree.Get(p), t.next.Tree.Get(p), owned) {
 		q, owned := f.Under(p), owned.below(f)
 		write := live && t.due(q) && t.old.Claims(q)
 		switch released = released || write; {
-		case f.IsValue() && slices.ContainsFunc(t.spared, func(dr Drift) bool { return dr.Path.Equal(q) }):
+		case f.IsValue() && len(t.sparedAt) > 0 && t.sparedAt[q.Qualified()]:
 		case f.IsValue() && write:
 			t.result.Set(q, f)
 		case f.IsValue():
@@ -71,7 +71,7 @@ func (t *transition) restore(p path.Path, found tree.Node, owned scopes, live bo
 			t.restore(q, f, owned, false)
 		}
 	}
-	if list := t.result.Get(p); live && list.Ordered() {
+	if list := t.result.Get(p); live && t.d.keepsOrder(list) {
 		if list = tree.Place(list, before, found); released {
 			// The entries that are still claimed keep their order among themselves.
 			claimed := tree.Restrict(list, tree.Merge(t.next.Tree.Get(p), t.gone.Tree.Get(p)))

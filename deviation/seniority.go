@@ -1,6 +1,8 @@
 package deviation
 
 import (
+	"slices"
+
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
@@ -33,32 +35,83 @@ func seatOlder(units []*unit, best *attempt, bad map[*unit]*Problem, try tryFunc
 		best = better
 		delete(bad, u)
 		for _, younger := range rivals {
-			at, _ := intent.Clash(u.next.Tree, younger.next.Tree)
-			bad[younger] = &Problem{Conflict, (&intent.Conflict{Path: at, Rival: u.next}).Error()}
+			bad[younger] = lostTo(u, younger)
 		}
 	}
 	return best
+}
+
+// unrivalled returns the units that are in conflict with none before them.
+func unrivalled(units []*unit) (kept []*unit) {
+	// By priority, those that are kept and those that are not.
+	joined := map[int32]*[2]tree.Node{}
+	for _, u := range units {
+		if u.next == nil {
+			kept = append(kept, u)
+			continue
+		}
+		if joined[u.next.Priority] == nil {
+			joined[u.next.Priority] = new([2]tree.Node)
+		}
+		older := joined[u.next.Priority]
+		if slices.ContainsFunc(older[:], func(n tree.Node) bool { _, clashes := intent.Clash(n, u.next.Tree); return clashes }) {
+			older[1] = tree.Overlay(older[1], u.next.Tree)
+		} else {
+			kept, older[0] = append(kept, u), tree.Overlay(older[0], u.next.Tree)
+		}
+	}
+	return kept
+}
+
+// seatSeniors is seatOlder on a draft, where a change makes way by being undone.
+func (w *winnower) seatSeniors(units []*unit) {
+	for _, u := range units {
+		var rivals, undone []*unit
+		for f := w.failures[u]; len(rivals) < searchLimit; {
+			rival := f.hinderer
+			if f.problem.Kind != Conflict || !w.taken[rival] || w.place[rival] < w.place[u] || rival.next == nil || slices.Contains(rivals, rival) {
+				break
+			}
+			undo := &unit{config: rival.config, old: w.d.newRecord(rival.config)}
+			if rival.old != nil {
+				undo.next = rival.old.Intent
+			}
+			rivals, undone = append(rivals, rival), append(undone, undo)
+			if f = w.offer(append(slices.Clip(undone), u)); f == nil {
+				w.unseat(rivals, u)
+				break
+			}
+		}
+	}
+}
+
+func (w *winnower) unseat(younger []*unit, older *unit) {
+	for _, u := range younger {
+		delete(w.taken, u)
+		w.failures[u] = &failure{problem: lostTo(older, u)}
+	}
+}
+
+// lostTo returns the problem of a change that is in conflict with an older one.
+func lostTo(older, younger *unit) *Problem {
+	at, _ := intent.Clash(older.next.Tree, younger.next.Tree)
+	return &Problem{Conflict, (&intent.Conflict{Path: at, Rival: older.next}).Error()}
 }
 
 // yielding returns the changes that are in conflict with an older one which the
 // device has refused only in company, and gives each its problem. The older
 // may be blameless, and must not lose its place while that is found out.
 func (d *decision) yielding(units []*unit) (younger []*unit) {
-	var older []*intent.Intent
-	joined := map[int32]tree.Node{} // those, by priority
+	older := intent.Merge(nil).Draft()
 	for _, u := range units {
 		if u.next == nil {
 			continue
 		}
-		switch r, others := d.History.refusals[u.id], joined[u.next.Priority]; {
+		switch r := d.History.refusals[u.id]; {
 		case r != nil && r.size > 1:
-			older, joined[u.next.Priority] = append(older, u.next), tree.Overlay(others, u.next.Tree)
-		case r == nil:
-			// The join is far quicker to ask, but cannot name the rival.
-			if _, clashes := intent.Clash(others, u.next.Tree); !clashes {
-				continue
-			}
-			if c := intent.FindConflict(older, []*intent.Intent{u.next}); c != nil {
+			older.Accept(older.Revise(nil, []*intent.Intent{u.next}))
+		case r == nil && len(older.Intents) > 0:
+			if c := older.Revise(nil, []*intent.Intent{u.next}).Conflict(); c != nil {
 				younger, u.problem = append(younger, u), &Problem{Conflict, c.Error()}
 			}
 		}

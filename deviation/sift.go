@@ -55,6 +55,22 @@ func sift[T comparable](parts []T, try func([]T) *Problem) (good []T, bad map[T]
 	return good, bad
 }
 
+// gallop offers the parts to take, in their order. The longer none has been turned
+// down, the more it offers at once; a part is passed over only if it is turned down alone.
+func gallop[T any](parts []T, take func([]T) bool) {
+	for streak := 0; len(parts) > 0; {
+		size := min(max(1, streak/2), len(parts))
+		switch {
+		case take(parts[:size:size]):
+			parts, streak = parts[size:], streak+size
+		case size == 1:
+			parts, streak = parts[1:], 0
+		default:
+			streak = 0
+		}
+	}
+}
+
 // promoted looks for a part that failed for want of a later one, which came
 // only after a rival had got in. It returns the two with the good parts before them, or nil.
 func promoted[T comparable](good, parts []T, try func([]T) *Problem) []T {

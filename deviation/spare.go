@@ -30,20 +30,43 @@ func (t *transition) keepSpared() {
 			required = append(required, c)
 		}
 	}
-	with := func(changes []*tree.Change) tree.Node {
-		result := t.start.Apply(required)
-		for _, c := range changes {
-			result = result.Apply([]tree.Change{*c})
+	t.result = t.d.applyValid(t.start, t.start.Apply(required), optional).Edit()
+}
+
+// applyValid returns result with as many of the changes as add no violation to those of start.
+func (d *decision) applyValid(start, result tree.Node, changes []*tree.Change) tree.Node {
+	with := func(some []*tree.Change) tree.Node {
+		all := make([]tree.Change, len(some))
+		for i, c := range some {
+			all[i] = *c
 		}
-		return result
+		return result.Apply(all)
 	}
-	possible, _ := sift(optional, func(changes []*tree.Change) *Problem {
-		if len(t.d.violations(t.start, with(changes))) > 0 {
+	// Many are taken one after another, since to sift them would try each with all before it.
+	for round := 0; len(changes) > searchLimit; round++ {
+		taken := map[*tree.Change]bool{}
+		gallop(changes, func(some []*tree.Change) bool {
+			next := with(some)
+			if len(d.violations(result, next)) > 0 {
+				return false
+			}
+			for _, c := range some {
+				taken[c] = true
+			}
+			result = next
+			return true
+		})
+		if changes = slices.DeleteFunc(changes, func(c *tree.Change) bool { return taken[c] }); len(changes) > searchLimit && (len(taken) == 0 || round == mostRounds) {
+			return result
+		}
+	}
+	possible, _ := sift(changes, func(some []*tree.Change) *Problem {
+		if len(d.violations(start, with(some))) > 0 {
 			return &Problem{}
 		}
 		return nil
 	})
-	t.result = with(possible).Edit()
+	return with(possible)
 }
 
 // putBack undoes what the transition has done to one accepted deviation.

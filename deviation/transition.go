@@ -15,15 +15,17 @@ import (
 type transition struct {
 	d         *decision
 	old, next *intent.Sum
-	gone      *intent.Sum // the intents of Configs that vanished, which keep their claims
+	revision  *intent.Revision // that next is the Sum of
+	gone      *intent.Sum      // the intents of Configs that vanished, which keep their claims
 	changes   []*unit
 	claimants *claimants // of the changes, once one is looked for
 
-	purge   tree.Node               // what is removed, not restored, when it is released
-	purgers map[*intent.Intent]bool // the intents that it is of
-	spared  []Drift                 // accepted drift that outlives its Config
-	spare   tree.Node               // its values
-	retried []*fix                  // what the device dropped before, and gets another try
+	purge    tree.Node               // what is removed, not restored, when it is released
+	purgers  map[*intent.Intent]bool // the intents that it is of
+	spared   []Drift                 // accepted drift that outlives its Config
+	sparedAt map[string]bool         // its paths
+	spare    tree.Node               // its values
+	retried  []*fix                  // what the device dropped before, and gets another try
 
 	start    tree.Node
 	result   tree.Editor
@@ -44,7 +46,7 @@ func (d *decision) startTransition(from *ledger.State, running tree.Node) *trans
 	}
 }
 
-func (d *decision) newTransition(changes []*unit, running tree.Node) (*transition, *Problem) {
+func (d *decision) newTransition(changes []*unit, running tree.Node) (*transition, *intent.Conflict) {
 	t := d.startTransition(d.state, running)
 	t.changes, t.gone = changes, d.goneIntents()
 	var newcomers, leaving, orphans, remnants []*intent.Intent
@@ -61,11 +63,11 @@ func (d *decision) newTransition(changes []*unit, running tree.Node) (*transitio
 			t.prepare(u, d.Configs[u.config].Policy, &d.outcomes[u.config])
 		}
 	}
-	next := d.applied.Revise(leaving, newcomers)
-	if c := next.Conflict(); c != nil {
-		return nil, &Problem{Conflict, c.Error()}
+	t.revision = d.applied.Revise(leaving, newcomers)
+	if c := t.revision.Conflict(); c != nil {
+		return nil, c
 	}
-	if t.old, t.next = &d.applied.Sum, &next.Sum; len(orphans) > 0 {
+	if t.old, t.next = &d.applied.Sum, &t.revision.Sum; len(orphans) > 0 {
 		t.old = &d.applied.Revise(orphans, remnants).Sum
 		t.noteUnshadowed(nil, d.applied.Tree, t.old.Tree)
 	}
@@ -119,7 +121,10 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 	}
 	if u.next == nil && policy.Deletion == KeepDeviations {
 		for _, dr := range out.Accepted {
-			if t.spared = append(t.spared, dr); dr.value.Exists() {
+			if t.sparedAt == nil {
+				t.sparedAt = map[string]bool{}
+			}
+			if t.spared, t.sparedAt[dr.qualified] = append(t.spared, dr), true; dr.value.Exists() {
 				t.spare = t.spare.Set(dr.Path, tree.Either(dr.intended, dr.value))
 			}
 		}
@@ -132,7 +137,7 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 }
 
 func (t *transition) run() *Problem {
-	t.result = overwriteAll(t.start, t.old, t.retried).Edit()
+	t.result = t.d.overwriteAll(t.start, t.old, t.retried).Edit()
 	scopes := t.newScopes()
 	t.dropStale(scopes)
 	for _, p := range scopes {

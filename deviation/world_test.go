@@ -31,7 +31,7 @@ func compile(sensitive string) *schema.Schema {
 
 // A world is a device, its objects and its ledger, with plumb played by hand.
 type world struct {
-	t    *testing.T
+	t    testing.TB
 	out  io.Writer
 	root *schema.Node
 	now  time.Time
@@ -76,7 +76,7 @@ type config struct {
 	acceptFor time.Duration
 }
 
-func newWorld(t *testing.T, out io.Writer) *world {
+func newWorld(t testing.TB, out io.Writer) *world {
 	w := &world{
 		t: t, out: out, root: models().Root(), now: time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC),
 		configs: map[string]*config{}, store: &ledger.Memory{}, shown: map[string]string{"unmanaged": "none"},

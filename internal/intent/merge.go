@@ -13,12 +13,14 @@ type Merged struct {
 
 	// Intents holds the intents from the strongest to the weakest.
 	Intents []*Intent
+
+	drafted bool
 }
 
 // Merge joins intents by priority.
 func Merge(intents []*Intent) *Merged {
 	r := new(Merged).Revise(nil, intents)
-	return &Merged{Sum{Tree: r.Tree, Scope: r.Scope, setters: r.come}, r.come.intents}
+	return &Merged{Sum: Sum{Tree: r.Tree, Scope: r.Scope, setters: r.come}, Intents: r.come.intents}
 }
 
 // Update returns what Merge would for the intents of m without those that leave, and with those that come.
@@ -33,7 +35,7 @@ func (m *Merged) Update(leave, come []*Intent) *Merged {
 		// Or else each Scope would keep all those before it.
 		r.Scope = (*Scope)(nil).revise(nil, intents)
 	}
-	return &Merged{Sum{Tree: r.Tree, Scope: r.Scope, setters: NewIndex(intents)}, intents}
+	return &Merged{Sum: Sum{Tree: r.Tree, Scope: r.Scope, setters: NewIndex(intents)}, Intents: intents}
 }
 
 // join merges what intents have at one place, which is given from the strongest to the weakest.

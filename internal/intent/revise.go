@@ -11,6 +11,7 @@ import (
 type Revision struct {
 	Sum
 	newcomers []*Intent
+	drafted   bool
 
 	// met holds, with repeats, the intents from before that a newcomer may clash with.
 	met []*Intent
@@ -19,7 +20,7 @@ type Revision struct {
 // Revise returns m without the intents that leave, which must be its own, and with those
 // that come. It merges anew only the places that these have, and shares the rest with m.
 func (m *Merged) Revise(leave, come []*Intent) *Revision {
-	r := &Revision{newcomers: come, Sum: Sum{
+	r := &Revision{newcomers: come, drafted: m.drafted, Sum: Sum{
 		Scope: m.Scope.revise(leave, come), setters: m.setters,
 		come: NewIndex(slices.SortedFunc(slices.Values(come), Compare)), left: make(map[*Intent]bool, len(leave)),
 	}}
@@ -53,7 +54,7 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 		return r.joinAll(at)
 	case at.like.IsValue():
 		return r.strongest(at)
-	case at.like.Ordered(), at.contested():
+	case at.like.Ordered() && !r.drafted, at.contested():
 		// Here what becomes of one part hangs on the others.
 		return r.joinAll(at)
 	}
@@ -84,13 +85,34 @@ func (r *Revision) joinAll(at place) tree.Node {
 
 // strongest returns the value that wins at a place.
 func (r *Revision) strongest(at place) tree.Node {
-	if slices.ContainsFunc(at.come.all(), func(in *Intent) bool { return !at.was.agrees(at.path, in.Tree.Get(at.path)) }) {
-		r.met = append(r.met, at.was.all()...)
+	var before *Intent
+	for _, in := range at.come.all() {
+		value := in.Tree.Get(at.path)
+		if !at.was.agrees(at.path, value) && (before == nil || before.Priority != in.Priority || !tree.Equal(before.Tree.Get(at.path), value)) {
+			before = in
+			r.meet(at, in.Priority, value)
+		}
 	}
 	for in := range r.among(at.was.all(), at.come.all()) {
 		return in.Tree.Get(at.path)
 	}
 	return tree.Node{}
+}
+
+// meet notes the two intents that settle whether a value is in conflict at a place: of those that stay and
+// have its priority, the first that disagrees, and the last, whose value FindConflict compares with.
+func (r *Revision) meet(at place, priority int32, value tree.Node) {
+	peer := func(in *Intent) bool { return in.Priority == priority && !r.left[in] }
+	all := at.was.all()
+	first := slices.IndexFunc(all, func(in *Intent) bool { return peer(in) && !tree.Equal(in.Tree.Get(at.path), value) })
+	if first < 0 {
+		return
+	}
+	last := len(all) - 1
+	for !peer(all[last]) {
+		last--
+	}
+	r.met = append(r.met, all[first], all[last])
 }
 
 // contested reports whether a child that leaves or comes is in one case of a choice, and any intent has another.

@@ -98,20 +98,22 @@ func scopeSteps(p path.Path) []scopeStep {
 }
 
 // revise returns s without the subtrees of the intents that leave, and with those of the ones that come.
-func (s *Scope) revise(leave, come []*Intent) *Scope {
-	next := s
+func (s *Scope) revise(leave, come []*Intent) *Scope { return s.editAll(s, leave, come) }
+
+// editAll is revise. It changes s in place, unless that is still base.
+func (s *Scope) editAll(base *Scope, leave, come []*Intent) *Scope {
 	// Those that come go first, so that no node is emptied and then needed again.
 	for _, in := range come {
 		for _, p := range in.Replaces {
-			next = next.edit(s, scopeSteps(p), in, +1)
+			s = s.edit(base, scopeSteps(p), in, +1)
 		}
 	}
 	for _, in := range leave {
 		for _, p := range in.Replaces {
-			next = next.edit(s, scopeSteps(p), in, -1)
+			s = s.edit(base, scopeSteps(p), in, -1)
 		}
 	}
-	return next
+	return s
 }
 
 // edit adds an owner below s, or takes one away. It changes s in place, unless that is still base.

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -19,7 +20,8 @@ type Index struct {
 
 	opened sync.Once
 	below  map[scopeStep]*Index
-	split  bool // whether the node is a value that they do not agree on
+	value  tree.Node // that of the first, if the node is a value
+	split  bool      // whether another may have a different one
 }
 
 // NewIndex returns an Index of intents, and keeps the slice.
@@ -63,11 +65,10 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 		return nil
 	}
 	x.opened.Do(func() {
-		x.below = map[scopeStep]*Index{}
-		first := x.intents[0].Tree.Get(p)
+		x.below, x.value = map[scopeStep]*Index{}, x.intents[0].Tree.Get(p)
 		for _, in := range x.intents {
 			n := in.Tree.Get(p)
-			x.split = x.split || n.IsValue() && !tree.Equal(n, first)
+			x.split = x.split || n.IsValue() && !tree.Equal(n, x.value)
 			for c := range n.All() {
 				step := stepTo(c)
 				if sub := x.below[step]; sub != nil {
@@ -84,5 +85,35 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 // agrees reports whether all the intents have this value at p, which is the place of x.
 func (x *Index) agrees(p path.Path, value tree.Node) bool {
 	x.open(p)
-	return len(x.all()) == 0 || !x.split && tree.Equal(x.intents[0].Tree.Get(p), value)
+	return len(x.all()) == 0 || !x.split && tree.Equal(x.value, value)
+}
+
+// add puts in an intent, whose node here is n. The Index must be sorted by Compare, and not be shared.
+func (x *Index) add(in *Intent, n tree.Node) {
+	i, _ := slices.BinarySearchFunc(x.intents, in, Compare)
+	if x.intents = slices.Insert(x.intents, i, in); x.below == nil {
+		return
+	}
+	x.split = x.split || n.IsValue() && !tree.Equal(n, x.value)
+	for c := range n.All() {
+		step := stepTo(c)
+		if x.below[step] == nil {
+			x.below[step] = &Index{}
+		}
+		x.below[step].add(in, c)
+	}
+}
+
+// remove undoes add.
+func (x *Index) remove(in *Intent, n tree.Node) {
+	i, _ := slices.BinarySearchFunc(x.intents, in, Compare)
+	if x.intents = slices.Delete(x.intents, i, i+1); x.below == nil {
+		return
+	}
+	for c := range n.All() {
+		step := stepTo(c)
+		if x.below[step].remove(in, c); len(x.below[step].intents) == 0 {
+			delete(x.below, step)
+		}
+	}
 }

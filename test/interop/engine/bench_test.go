@@ -24,7 +24,7 @@ const small, medium, large = 20, 200, 2000
 
 // againstFloor measures work against encoding/json.Valid: the cost of merely looking at the same bytes.
 func againstFloor(b *testing.B, goal float64, data []byte, work func()) {
-	compare(b, "x-floor", goal, work, func() { json.Valid(data) })
+	workload.Compare(b, "x-floor", goal, work, func() { json.Valid(data) })
 }
 
 // onBothModels runs a benchmark on 100k leaves of OpenConfig, and of SR Linux.
@@ -54,7 +54,7 @@ func BenchmarkDecodeXML(b *testing.B) {
 	root := openconfig(b)
 	var text bytes.Buffer
 	check(b, xmlcodec.Encode(&text, decode(b, root, workload.JSON(large))))
-	compare(b, "x-tokens", 1, func() {
+	workload.Compare(b, "x-tokens", 1, func() {
 		_, _, err := xmlcodec.DecodeRunning(root, bytes.NewReader(text.Bytes()))
 		check(b, err)
 	}, func() {

@@ -20,14 +20,14 @@ func BenchmarkOneLeaf(b *testing.B) {
 	}
 	b.Run("openconfig", func(b *testing.B) {
 		at := func(n int) func() { return revert(oneConfig(b, n, deviation.Revert).applied(n), workload.DriftPath(n)) }
-		compare(b, "x-1k", 2, at(large), at(small))
+		workload.Compare(b, "x-1k", 2, at(large), at(small))
 	})
 	b.Run("srlinux", func(b *testing.B) {
 		root := srlinux(b)
 		at := func(n int) func() {
 			return revert(newDevice(b, root, deviation.Revert, whole(srlinuxJSON(n))).applied(n+1), "/interface[name=ethernet-1/10]/mtu")
 		}
-		compare(b, "x-1k", 2, at(large), at(small))
+		workload.Compare(b, "x-1k", 2, at(large), at(small))
 	})
 }
 
@@ -120,7 +120,7 @@ func BenchmarkTenfold(b *testing.B) {
 	run := func(name string, configs func(*testing.B, int, deviation.Action) device) {
 		for _, s := range scenarios {
 			b.Run(name+"/"+s.name, func(b *testing.B) {
-				tenfold(b, func(n int) func() {
+				workload.Tenfold(b, func(n int) func() {
 					return s.prepare(b, n, func(action deviation.Action) device { return configs(b, n, action) })
 				})
 			})
@@ -129,7 +129,7 @@ func BenchmarkTenfold(b *testing.B) {
 	run("leaves", oneConfig)
 	run("configs", manyConfigs)
 	b.Run("configs/refuse-all", func(b *testing.B) {
-		tenfold(b, func(n int) func() {
+		workload.Tenfold(b, func(n int) func() {
 			d := manyConfigs(b, n, deviation.Revert).applied(n)
 			for i := range n {
 				d = withoutType(d, i)
@@ -138,7 +138,7 @@ func BenchmarkTenfold(b *testing.B) {
 		})
 	})
 	b.Run("configs/refuse-half", func(b *testing.B) {
-		tenfold(b, func(n int) func() {
+		workload.Tenfold(b, func(n int) func() {
 			d := manyConfigs(b, n, deviation.Revert).applied(n)
 			for i := 0; i < n; i += 2 {
 				d = withoutType(withOtherMTU(d, i), i+1)

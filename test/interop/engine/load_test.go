@@ -37,7 +37,7 @@ func BenchmarkLoad(b *testing.B) {
 				}
 			}
 			junos := set.Name == vendors.Junos.Name
-			compare(b, "x-parse", map[bool]float64{true: 2}[junos], func() { load() }, parse)
+			workload.Compare(b, "x-parse", map[bool]float64{true: 2}[junos], func() { load() }, parse)
 			var kept float64
 			b.ReportMetric(peakMiB(func() { kept = workload.HeapKept(load) }), "MiB-peak")
 			if b.ReportMetric(kept/(1<<20), "MiB-kept"); junos {

@@ -31,7 +31,7 @@ func BenchmarkManifest(b *testing.B) {
 			check(b, err)
 			return readManifest(b, []byte(configHead+strings.ReplaceAll("\n"+string(value), "\n", "\n      ")))
 		}
-		tenfold(b, at)
+		workload.Tenfold(b, at)
 		b.ReportMetric(peakMiB(at(large)), "MiB-peak")
 	})
 	// A map for each line, in as many lines and bytes as a file may have.

@@ -1,0 +1,218 @@
+package deviation_test
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/test/workload"
+)
+
+// An expectation is how many of the entries a plan writes, in halves, and what keeps the others waiting.
+type expectation struct {
+	halves  int
+	problem *deviation.ProblemKind
+}
+
+func writes(halves int) expectation { return expectation{halves: halves} }
+
+func waits(kind deviation.ProblemKind) expectation { return expectation{problem: &kind} }
+
+// met reports whether the plan is as expected. An edit of an order is not counted.
+func (e expectation) met(s site, plan *deviation.Plan) bool {
+	written := 0
+	for _, edit := range plan.Edits {
+		if edit.Text != s.list() {
+			written++
+		}
+	}
+	if e.problem == nil {
+		// A new ACL is one edit, with all its rules.
+		return written == e.halves*s.n/2 || written == 1 && plan.Edits[0].Text == "/acl[name=in]" && e.halves > 0
+	}
+	return !plan.Acts() && slices.ContainsFunc(plan.Outcomes, func(out deviation.Outcome) bool {
+		return out.Problem != nil && out.Problem.Kind == *e.problem || len(out.Pending) > 0 && out.Pending[0].Problem.Kind == *e.problem
+	})
+}
+
+// A growth is a state of affairs that grows with a site, and what is then decided.
+type growth struct {
+	name    string
+	only    string // a part of the names of the layouts that it makes sense in
+	prepare func(site)
+	want    expectation
+}
+
+var growths = []growth{
+	{"apply", "", func(s site) { s.configure("c", "", s.all(1)) }, writes(2)},
+	{"take-over", "", func(s site) { s.byHand(2); s.configure("c", "", s.all(1)) }, writes(2)},
+	{"edit", "", func(s site) { s.applied(""); s.configure("c", "", s.all(2)) }, writes(2)},
+	{"overrule", "", func(s site) { s.applied(""); s.configure("d", "priority=1", s.all(2)) }, writes(2)},
+	{"report-shadows", "", func(s site) { s.applied(""); s.configure("d", "priority=1", s.all(2)); s.settle(); s.start() }, writes(0)},
+	{"override", "", func(s site) {
+		s.applied("revertive=false onChange=Override")
+		s.byHand(3)
+		s.settle()
+		s.configure("c", "", s.all(2))
+	}, writes(2)},
+	{"preview", "", func(s site) { s.do("target suspend", nil); s.configure("c", "", s.all(1)) }, waits(deviation.Suspended)},
+	{"revert", "", func(s site) { s.applied(""); s.byHand(2) }, writes(2)},
+	{"revert-missing", "", func(s site) { s.applied(""); s.removeEven() }, writes(1)},
+	{"revert-extra", "one", func(s site) { s.run("config c", "replace "+s.list()+" []"); s.byHand(2) }, writes(2)},
+	{"revert-order", "ordered", func(s site) { s.applied(""); s.reverse() }, writes(0)},
+	{"revert-in-a-suspension", "", func(s site) { s.applied(""); s.do("target suspend", nil); s.removeEven() }, waits(deviation.Suspended)},
+	{"revert-invalid", "plain", func(s site) {
+		s.configure("c", "", func(i int) string { return fmt.Sprintf("/interface[name=eth%d] {access-vlan: %d}", i, i+1) })
+		for i := range s.n {
+			s.do(fmt.Sprintf("device set /vlan[id=%d] {}", i+1), nil)
+		}
+		s.settle()
+		for i := range s.n {
+			s.do(fmt.Sprintf("device delete /interface[name=eth%d]/access-vlan", i), nil)
+			if i%2 == 0 {
+				s.do(fmt.Sprintf("device delete /vlan[id=%d]", i+1), nil)
+			}
+		}
+	}, writes(1)},
+	{"accept", "", func(s site) { s.applied("revertive=false"); s.byHand(2) }, writes(0)},
+	{"accept-missing", "", func(s site) { s.applied("revertive=false"); s.removeEven() }, writes(0)},
+	{"reject", "", func(s site) {
+		s.applied("revertive=false")
+		s.byHand(2)
+		s.settle()
+		s.eachConfig("deviation %s delete")
+	}, writes(2)},
+	{"delete", "", func(s site) { s.applied(""); s.eachConfig("delete %s") }, writes(2)},
+	{"give-back", "", func(s site) { s.byHand(2); s.applied(""); s.eachConfig("delete %s") }, writes(2)},
+	{"orphan", "", func(s site) { s.applied("deletionPolicy=Orphan"); s.eachConfig("delete %s") }, writes(0)},
+	{"keep-deviations", "", func(s site) {
+		s.byHand(2)
+		s.applied("revertive=false deletionPolicy=KeepDeviations")
+		s.byHand(3)
+		s.settle()
+		s.eachConfig("delete %s")
+	}, writes(0)},
+	{"keep-what-deviations-need", "", func(s site) {
+		s.applied("revertive=false deletionPolicy=KeepDeviations")
+		s.byHand(3)
+		s.settle()
+		s.eachConfig("delete %s")
+	}, writes(0)},
+	{"rename", "", func(s site) { s.applied(""); s.eachConfig("delete %s"); s.configure("d", "", s.all(2)) }, writes(2)},
+	{"rename-to-invalid", "many", func(s site) {
+		s.applied("")
+		s.eachConfig("delete %s")
+		s.configure("d", "", s.alternate(0, 2))
+	}, writes(1)},
+	{"lose-the-ledger", "", func(s site) { s.applied(""); s.do("ledger lost", nil) }, writes(0)},
+	{"lose-the-ledger-in-conflict", "many", func(s site) { s.applied(""); s.configure("d", "", s.all(2)); s.do("ledger lost", nil) }, writes(0)},
+	{"reprovision", "", func(s site) {
+		s.applied("revertive=false")
+		s.byHand(2)
+		s.settle()
+		s.do("device resets", nil)
+		s.do("target reprovision", nil)
+	}, writes(2)},
+	{"refuse", "many", func(s site) { s.applied(""); s.configure("c", "", s.all(0)) }, waits(deviation.Invalid)},
+	{"refuse-half", "many", func(s site) { s.applied(""); s.configure("c", "", s.alternate(0, 2)) }, writes(1)},
+	{"refuse-half-of-the-new", "many", func(s site) { s.configure("c", "", s.alternate(0, 2)) }, writes(1)},
+	{"conflict-with-the-applied", "many", func(s site) { s.applied(""); s.configure("d", "", s.all(2)) }, waits(deviation.Conflict)},
+	{"conflict-in-pairs", "many", func(s site) { s.configure("c", "", s.all(1)); s.configure("d", "", s.all(2)) }, writes(2)},
+	{"conflict-with-the-invalid", "many", func(s site) { s.configure("c", "", s.alternate(0, 1)); s.configure("d", "", s.all(2)) }, writes(2)},
+	{"conflict-at-one-leaf", "many-plain", func(s site) {
+		s.configure("c", "", func(i int) string { return fmt.Sprintf("/system/hostname h%d", i) })
+		s.settle()
+	}, waits(deviation.Conflict)},
+	{"trade-beside-an-invalid-one", "many", func(s site) {
+		for value := range 2 {
+			s.settle()
+			s.configure("c", "", func(i int) string { return fmt.Sprintf("%s\n/system/hostname h%d", s.item(i, 1+value), value) })
+		}
+		s.do("config invalid", []string{"/bgp {}"})
+		s.do("device set /system/hostname h1", nil)
+	}, writes(2)},
+	{"insert", "ordered", func(s site) {
+		s.applied("")
+		s.configure("c", "", func(i int) string { return s.item(i, 1) + "\n" + s.item(s.n+i, 1) })
+	}, writes(2)},
+	{"insert-before-a-shared-entry", "many-ordered", func(s site) {
+		s.run("config last", s.item(s.n, 1))
+		s.configure("c", "", func(i int) string { return s.item(i, 1) + "\n" + s.item(s.n, 1) })
+	}, writes(2)},
+	{"delete-half-with-replace", "many", func(s site) {
+		s.byHand(2)
+		s.configure("c", "", func(i int) string { return "replace " + s.item(i, 1) })
+		s.settle()
+		s.eachConfig("delete %s")
+		s.configure("d", "", func(i int) string { return s.item(i, 3) + []string{"\n/bgp {}", ""}[i%2] })
+	}, writes(1)},
+	{"switch-cases", "plain", func(s site) {
+		s.configure("c", "", func(i int) string { return fmt.Sprintf("/interface[name=eth%d]/trunk-vlans [10]", i) })
+		s.settle()
+		for i := range s.n {
+			s.do(fmt.Sprintf("device set /interface[name=eth%d]/address [10.0.0.1/24]", i), nil)
+		}
+	}, writes(4)},
+	{"write-secrets", "plain", func(s site) {
+		s.configure("c", "", func(i int) string { return fmt.Sprintf("/system/user[name=u%d]/password secret:hush%[1]d", i) })
+	}, writes(2)},
+	{"edit-the-missing", "many", func(s site) {
+		s.applied("revertive=false")
+		s.removeEven()
+		s.settle()
+		s.configure("c", "", s.all(2))
+	}, writes(1)},
+	{"refused-by-the-device", "many", func(s site) {
+		s.applied("")
+		s.configure("c", "", s.all(2))
+		s.history.Refused(s.decide(), "no", s.now)
+	}, writes(1)},
+}
+
+// eachGrowth visits the growths in each layout that suits them. at returns one at a size, ready to be decided.
+func eachGrowth(visit func(name string, at func(t testing.TB, n int) (site, func(*deviation.Plan) bool))) {
+	for _, g := range growths {
+		for _, l := range layouts {
+			if !strings.Contains(l.name, g.only) {
+				continue
+			}
+			visit(g.name+"/"+l.name, func(t testing.TB, n int) (site, func(*deviation.Plan) bool) {
+				s := site{newWorld(t, io.Discard), l, n}
+				g.prepare(s)
+				return s, func(plan *deviation.Plan) bool { return g.want.met(s, plan) }
+			})
+		}
+	}
+}
+
+func TestNoDecisionAllocatesOutOfProportion(t *testing.T) {
+	eachGrowth(func(name string, at func(testing.TB, int) (site, func(*deviation.Plan) bool)) {
+		t.Run(name, func(t *testing.T) {
+			measure := func(n int) work {
+				s, expected := at(t, n)
+				return s.work(expected)
+			}
+			if small, large := measure(40), measure(400); !large.tenfoldOf(small) {
+				t.Errorf("%+v for 400 entries, and %+v for 40", large, small)
+			}
+		})
+	})
+}
+
+// BenchmarkTenfoldByRule takes each kind of decision from 200 list entries to 2,000.
+func BenchmarkTenfoldByRule(b *testing.B) {
+	eachGrowth(func(name string, at func(testing.TB, int) (site, func(*deviation.Plan) bool)) {
+		b.Run(name, func(b *testing.B) {
+			workload.Tenfold(b, func(n int) func() {
+				s, expected := at(b, n)
+				s.work(expected)
+				facts := s.facts()
+				facts.Author = nil
+				return func() { deviation.Decide(s.memo, facts) }
+			})
+		})
+	})
+}
