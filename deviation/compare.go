@@ -1,12 +1,8 @@
 package deviation
 
 import (
-	"maps"
-	"strings"
-
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/path"
-	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -20,46 +16,14 @@ type view struct {
 	dormant bool
 }
 
-// A difference is drift that has not been given an owner.
-type difference struct {
-	path       path.Path
-	reason     Reason
-	want, have tree.Node
-	holder     tree.Node // what the intents have one step up
+// A comparison tells of the differences that it finds, and notes those of the earlier view that it drops.
+type comparison struct {
+	begun func(*difference)
+	ended []*difference
 }
-
-// differences mirrors the parts of a tree that differ. It is nil where none do.
-type differences struct {
-	here  *difference
-	below map[branch]*differences
-}
-
-type branch struct {
-	node *schema.Node
-	keys string
-}
-
-func branchTo(n tree.Node) branch { return branch{n.Schema(), strings.Join(n.Keys(), "\x00")} }
-
-// appendAll appends every difference in ds.
-func (ds *differences) appendAll(all []*difference) []*difference {
-	if ds == nil {
-		return all
-	}
-	if ds.here != nil {
-		all = append(all, ds.here)
-	}
-	for _, b := range ds.below {
-		all = b.appendAll(all)
-	}
-	return all
-}
-
-// A comparison notes the differences that it finds, and those of the earlier view that it drops.
-type comparison struct{ begun, ended []*difference }
 
 func (cp *comparison) begin(diff *difference) *difference {
-	cp.begun = append(cp.begun, diff)
+	cp.begun(diff)
 	return diff
 }
 
@@ -104,70 +68,65 @@ func (cp *comparison) compare(p path.Path, holder tree.Node, now, was view, prev
 		}
 		was, prev = view{}, nil
 	}
-	next := &differences{}
-	if prev != nil {
-		if next.below = maps.Clone(prev.below); prev.here != nil {
-			cp.ended = append(cp.ended, prev.here)
-		}
+	if prev != nil && prev.here != nil {
+		cp.ended = append(cp.ended, prev.here)
 	}
-	current, earlier := now.open(), was.open()
-	for c := range changedBelow(&current, &earlier) {
-		if sub, old := current.below(c), earlier.below(c); sub != old {
-			next.update(c, func(prev *differences) *differences { return cp.compare(c.Under(p), now.want, sub, old, prev) })
-		}
+	d := descent{comparison: cp, path: p, now: now.open(), was: was.open(), found: prev.inside()}
+	if d.run(); !tree.SameOrder(now.want, now.have) {
+		d.found.here = cp.begin(&difference{p, Changed, now.want, now.have, holder})
 	}
-	if !tree.SameOrder(now.want, now.have) {
-		next.here = cp.begin(&difference{p, Changed, now.want, now.have, holder})
-	}
-	if next.here == nil && len(next.below) == 0 {
+	if d.found.empty() {
 		return nil
 	}
-	return next
+	return new(d.found)
 }
 
-func (ds *differences) update(c tree.Node, f func(prev *differences) *differences) {
-	var prev *differences
-	if len(ds.below) > 0 {
-		prev = ds.below[branchTo(c)]
+// A descent compares the children or entries of one node.
+type descent struct {
+	*comparison
+	path     path.Path
+	now, was opened
+	found    differences
+}
+
+// run visits, once each, those whose view may have changed.
+func (d *descent) run() {
+	now, was := &d.now, &d.was
+	wantWas := was.want
+	if n := tree.Either(now.want, now.have); n.Kind() != tree.List && len(n.Schema().Choices()) > 0 {
+		// A child's default hangs on its siblings, so look at them all.
+		for c := range was.want.All() {
+			if !now.want.Peer(c).Exists() {
+				d.visit(c)
+			}
+		}
+		wantWas = tree.Node{}
 	}
-	switch next := f(prev); {
-	case next != nil && ds.below == nil:
-		ds.below = map[branch]*differences{branchTo(c): next}
-	case next != nil:
-		ds.below[branchTo(c)] = next
-	case prev != nil:
-		delete(ds.below, branchTo(c))
+	for a, b := range tree.Pairs(wantWas, now.want) {
+		d.visit(tree.Either(a, b))
+	}
+	if now.scope == nil && !wantWas.Exists() {
+		return
+	}
+	for a, b := range tree.Pairs(was.have, now.have) {
+		if c := tree.Either(a, b); !d.visited(c, wantWas) {
+			d.visit(c)
+		}
 	}
 }
 
-// changedBelow yields, once each, the children or entries whose view may have changed.
-func changedBelow(now, was *opened) func(yield func(tree.Node) bool) {
-	return func(yield func(tree.Node) bool) {
-		wantWas := was.want
-		if tree.Either(now.want, now.have).Kind() != tree.List {
-			// A child's default hangs on its siblings, so look at them all.
-			for c := range was.want.All() {
-				if !now.want.Peer(c).Exists() && !yield(c) {
-					return
-				}
-			}
-			wantWas = tree.Node{}
-		}
-		for a, b := range tree.Pairs(wantWas, now.want) {
-			if !yield(tree.Either(a, b)) {
-				return
-			}
-		}
-		if now.scope == nil && !wantWas.Exists() {
-			return
-		}
-		for a, b := range tree.Pairs(was.have, now.have) {
-			c := tree.Either(a, b)
-			seen := !tree.Same(was.want, now.want) && !tree.Same(was.wants.Peer(c), now.wants.Peer(c)) || c.Kind() != tree.Entry && now.want.Peer(c).Exists()
-			if !seen && !yield(c) {
-				return
-			}
-		}
+// visited reports whether c has been visited for what the intents have. wantWas is what those were paired with.
+func (d *descent) visited(c, wantWas tree.Node) bool {
+	if !wantWas.Exists() {
+		return d.now.wants.Peer(c).Exists() || d.was.wants.Peer(c).Exists()
+	}
+	return !tree.Same(wantWas, d.now.want) && !tree.Same(d.was.wants.Peer(c), d.now.wants.Peer(c))
+}
+
+func (d *descent) visit(c tree.Node) {
+	if sub, old := d.now.below(c), d.was.below(c); sub != old {
+		prev := d.found.below(c)
+		d.found.replace(c, prev, d.compare(c.Under(d.path), d.now.want, sub, old, prev))
 	}
 }
 
@@ -193,8 +152,8 @@ func (cp *comparison) compareWhole(p path.Path, holder tree.Node, v view) *diffe
 }
 
 // compareOnce returns the differences in the root v, with no earlier view to go by.
-func compareOnce(v view) []*difference {
-	var cp comparison
+func compareOnce(v view) (all []*difference) {
+	cp := comparison{begun: func(diff *difference) { all = append(all, diff) }}
 	cp.compare(nil, tree.Node{}, v, view{}, nil)
-	return cp.begun
+	return all
 }

@@ -34,31 +34,41 @@ func compareDrift(a, b *ownedDrift) int {
 func (d *decision) compare() {
 	m := &d.memo
 	now := view{want: d.applied.Tree, have: d.Running, scope: d.applied.Scope}
-	var cp comparison
+	var fresh []*ownedDrift
+	config := -1
+	own := func(diff *difference) {
+		attribute(d.Key, &d.applied.Sum, diff, func(dr Drift) {
+			config = d.configNear(config+1, dr.Config)
+			fresh = append(fresh, &ownedDrift{dr, diff, config})
+		})
+	}
+	cp, reowned := comparison{begun: own}, m.drift.applied != d.applied
+	if reowned {
+		// Any of them may have another owner.
+		cp.begun, m.drift = func(*difference) {}, driftMemo{applied: d.applied}
+	}
 	if now != m.view {
 		m.view, m.differences = now, cp.compare(nil, tree.Node{}, now, m.view, m.differences)
 	}
-	if m.drift.applied != d.applied {
-		// Any of them may have another owner.
-		m.drift, cp = driftMemo{applied: d.applied}, comparison{begun: m.differences.appendAll(nil)}
+	if reowned {
+		for _, diff := range m.differences.appendAll(nil) {
+			own(diff)
+		}
 	}
-	if len(cp.begun)+len(cp.ended) > 0 {
-		m.drift.sorted = d.updateDrift(m.drift.sorted, cp)
+	if len(fresh)+len(cp.ended) > 0 {
+		m.drift.sorted = updateDrift(m.drift.sorted, fresh, cp.ended)
 	}
 	d.drift = m.drift.sorted
 }
 
-// updateDrift returns the sorted drift after a comparison, given that before it.
-func (d *decision) updateDrift(sorted []*ownedDrift, cp comparison) []*ownedDrift {
-	fresh := make([]*ownedDrift, 0, len(cp.begun))
-	for _, diff := range cp.begun {
-		for _, dr := range attribute(d.Key, &d.applied.Sum, diff) {
-			fresh = append(fresh, &ownedDrift{dr, diff, d.config(dr.Config)})
-		}
-	}
+// updateDrift returns the sorted drift with some more, and without that of the differences that are over.
+func updateDrift(sorted, fresh []*ownedDrift, over []*difference) []*ownedDrift {
 	slices.SortFunc(fresh, compareDrift)
-	ended := make(map[*difference]bool, len(cp.ended))
-	for _, diff := range cp.ended {
+	if len(sorted) == 0 {
+		return fresh
+	}
+	ended := make(map[*difference]bool, len(over))
+	for _, diff := range over {
 		ended[diff] = true
 	}
 	next := make([]*ownedDrift, 0, len(sorted)+len(fresh))
@@ -71,45 +81,46 @@ func (d *decision) updateDrift(sorted []*ownedDrift, cp comparison) []*ownedDrif
 
 // attribute gives a difference to its owner. A missing entry or a changed order
 // may have several, each with its own part.
-func attribute(key ledger.Key, applied *intent.Sum, diff *difference) []Drift {
+func attribute(key ledger.Key, applied *intent.Sum, diff *difference, give func(Drift)) {
 	drift := Drift{
 		Path: diff.path, Text: Print(key, diff.path), qualified: diff.path.Qualified(),
 		Reason: diff.reason, intended: diff.want, value: diff.have,
 	}
 	if accompanies(diff.holder, diff.path.Last().Node) {
-		return nil
+		return
 	}
 	switch {
 	case diff.reason == Extra:
 		drift.Config, drift.Sensitive = applied.Owner(diff.path).Name, holdsSecret(diff.have) || secretAt(applied, diff.path)
+		give(drift)
 	case diff.want.IsValue():
 		drift.Sensitive = holdsSecret(diff.have)
 		for in, own := range applied.Setters(diff.path) {
 			drift.Config, drift.Sensitive = cmp.Or(drift.Config, in.Name), drift.Sensitive || holdsSecret(own)
 		}
+		give(drift)
 	case diff.want.Ordered():
-		return shareOrder(drift, applied.Shares(diff.path))
+		shareOrder(drift, applied.Shares(diff.path), give)
 	default:
-		return shareMissing(drift, applied.Shares(diff.path))
+		shareMissing(drift, applied.Shares(diff.path), give)
 	}
-	return []Drift{drift}
 }
 
-// shareMissing returns the drift of each Config that has more in a missing entry than the stronger ones.
-func shareMissing(drift Drift, shares []intent.Share) (all []Drift) {
+// shareMissing gives the drift of each Config that has more in a missing entry than the stronger ones.
+func shareMissing(drift Drift, shares []intent.Share, give func(Drift)) {
 	var claimed tree.Node
 	for _, share := range shares {
 		if more := tree.Merge(claimed, share.Tree); !tree.Equal(more, claimed) {
 			drift.Config, drift.intended, drift.Sensitive = share.Owner.Name, share.Tree, holdsSecret(share.Tree)
-			all, claimed = append(all, drift), more
+			claimed = more
+			give(drift)
 		}
 	}
-	return all
 }
 
-// shareOrder returns the drift of each Config whose entries the device has in another order.
-func shareOrder(drift Drift, shares []intent.Share) (all []Drift) {
-	have, holders := drift.value, map[branch][]tree.Node{}
+// shareOrder gives the drift of each Config whose entries the device has in another order.
+func shareOrder(drift Drift, shares []intent.Share, give func(Drift)) {
+	have, holders := drift.value, map[string][]tree.Node{}
 	for _, share := range shares {
 		if tree.SameOrder(share.Tree, have) {
 			continue
@@ -117,16 +128,15 @@ func shareOrder(drift Drift, shares []intent.Share) (all []Drift) {
 		own := share.Tree.Map(tree.Node.Shell)
 		entries := slices.Collect(own.All())
 		// The order of entries that a stronger Config has all of is that Config's.
-		if slices.ContainsFunc(holders[branchTo(entries[0])], func(stronger tree.Node) bool { return tree.Equal(tree.Restrict(own, stronger), own) }) {
+		if slices.ContainsFunc(holders[entryID(entries[0])], func(stronger tree.Node) bool { return tree.Equal(tree.Restrict(own, stronger), own) }) {
 			continue
 		}
 		for _, e := range entries {
-			holders[branchTo(e)] = append(holders[branchTo(e)], own)
+			holders[entryID(e)] = append(holders[entryID(e)], own)
 		}
 		drift.Config, drift.intended, drift.value, drift.Sensitive = share.Owner.Name, own, tree.Restrict(have, own), holdsSecret(own)
-		all = append(all, drift)
+		give(drift)
 	}
-	return all
 }
 
 // overwrite puts value in place of the drift.

@@ -15,6 +15,9 @@ type Revision struct {
 
 	// met holds, with repeats, the intents from before that a newcomer may clash with.
 	met []*Intent
+
+	// crowded holds the newcomers that have a place with another intent, and may disagree there.
+	crowded map[*Intent]bool
 }
 
 // Revise returns m without the intents that leave, which must be its own, and with those
@@ -33,9 +36,12 @@ func (m *Merged) Revise(leave, come []*Intent) *Revision {
 
 // Conflict returns what FindConflict would, for the intents that stay and those that come.
 func (r *Revision) Conflict() *Conflict {
+	if len(r.crowded) == 0 {
+		return nil
+	}
 	met := slices.DeleteFunc(slices.Clone(r.met), func(in *Intent) bool { return r.left[in] })
 	slices.SortFunc(met, Compare)
-	return FindConflict(slices.Compact(met), r.newcomers)
+	return FindConflict(slices.Compact(met), slices.DeleteFunc(slices.Clone(r.newcomers), func(in *Intent) bool { return !r.crowded[in] }))
 }
 
 // A place is a node that some of the intents which leave or come have.
@@ -47,10 +53,13 @@ type place struct {
 	was, leave, come *Index
 }
 
+// setters returns how many intents have the place after the revision.
+func (at place) setters() int { return len(at.was.all()) - len(at.leave.all()) + len(at.come.all()) }
+
 // merge returns the new sum at a place, given the old.
 func (r *Revision) merge(at place, old tree.Node) tree.Node {
 	switch {
-	case len(at.was.all())-len(at.leave.all())+len(at.come.all()) <= fewSetters:
+	case at.setters() <= fewSetters:
 		return r.joinAll(at)
 	case at.like.IsValue():
 		return r.strongest(at)
@@ -73,14 +82,29 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 }
 
 func (r *Revision) joinAll(at place) tree.Node {
-	if len(at.come.all()) > 0 {
-		r.met = append(r.met, at.was.all()...)
-	}
-	var parts []tree.Node
+	parts := make([]tree.Node, 0, at.setters())
 	for in := range r.among(at.was.all(), at.come.all()) {
 		parts = append(parts, in.Tree.Get(at.path))
 	}
+	if len(parts) > fewSetters && at.like.Ordered() {
+		if list, disjoint := concat(parts); disjoint {
+			return list
+		}
+	}
+	if len(at.come.all()) > 0 && len(parts) > 1 {
+		r.met = append(r.met, at.was.all()...)
+		r.crowd(at.come.all()...)
+	}
 	return join(parts)
+}
+
+func (r *Revision) crowd(newcomers ...*Intent) {
+	if r.crowded == nil {
+		r.crowded = map[*Intent]bool{}
+	}
+	for _, in := range newcomers {
+		r.crowded[in] = true
+	}
 }
 
 // strongest returns the value that wins at a place.
@@ -88,7 +112,10 @@ func (r *Revision) strongest(at place) tree.Node {
 	var before *Intent
 	for _, in := range at.come.all() {
 		value := in.Tree.Get(at.path)
-		if !at.was.agrees(at.path, value) && (before == nil || before.Priority != in.Priority || !tree.Equal(before.Tree.Get(at.path), value)) {
+		if at.was.agrees(at.path, value) && at.come.agrees(at.path, value) {
+			continue
+		}
+		if r.crowd(in); before == nil || before.Priority != in.Priority || !tree.Equal(before.Tree.Get(at.path), value) {
 			before = in
 			r.meet(at, in.Priority, value)
 		}

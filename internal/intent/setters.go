@@ -66,6 +66,9 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 	}
 	x.opened.Do(func() {
 		x.below, x.value = map[scopeStep]*Index{}, x.intents[0].Tree.Get(p)
+		if x.value.Kind() == tree.List {
+			x.below = make(map[scopeStep]*Index, len(x.intents))
+		}
 		for _, in := range x.intents {
 			n := in.Tree.Get(p)
 			x.split = x.split || n.IsValue() && !tree.Equal(n, x.value)
