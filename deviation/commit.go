@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -98,72 +97,4 @@ func (a *attempt) outline(edits []Edit) (changes []tree.Change) {
 		}
 	}
 	return changes
-}
-
-// label gives each edit the Config and the cause that it comes from.
-func (d *decision) label(a *attempt) []Edit {
-	fixed := map[string]*unit{}
-	changed := map[string]*unit{}
-	for _, u := range a.units {
-		for _, f := range u.fixes {
-			fixed[f.qualified] = u
-		}
-		if u.changes() {
-			changed[d.Configs[u.config].Name] = u
-		}
-	}
-	edits, sealed := make([]Edit, len(a.edits)), a.sealed.Edit()
-	for i, e := range a.edits {
-		u := a.units[0]
-		if len(a.units) > 1 {
-			u = a.source(e, fixed, changed)
-		}
-		edits[i] = Edit{Text: Print(d.Key, e.Path), Op: opOf(e), Config: d.Configs[u.config].Name, Cause: u.cause, change: e}
-		if d.Author != nil && !u.changes() {
-			edits[i].ChangedBy = d.Author(e.Path)
-		}
-		if e.Reorders() {
-			edits[i].Sensitive = holdsSecret(outline(e).To)
-		} else {
-			edits[i].Sensitive = holdsSecret(e.From) || holdsSecret(sealed.Get(e.Path)) || secretAt(&d.applied.Sum, e.Path) ||
-				a.transition != nil && secretAt(a.transition.next, e.Path)
-		}
-	}
-	return edits
-}
-
-func opOf(c tree.Change) Op {
-	switch {
-	case !c.From.Exists():
-		return Create
-	case !c.To.Exists():
-		return Delete
-	default:
-		return Update
-	}
-}
-
-// source returns the unit that is nearest to an edit.
-func (a *attempt) source(e tree.Change, fixed, changed map[string]*unit) *unit {
-	byFix := a.transition == nil || tree.Equal(a.reverted.Get(e.Path), a.result.Get(e.Path))
-	for p := e.Path; len(p) > 0; p = p.Parent() {
-		if byFix {
-			if u := fixed[p.Qualified()]; u != nil {
-				return u
-			}
-			continue
-		}
-		for _, m := range []*intent.Sum{a.transition.next, a.transition.old} {
-			if owner := m.Owner(p); owner != nil && changed[owner.Name] != nil {
-				return changed[owner.Name]
-			}
-		}
-	}
-	// A side effect, such as the removal of another case or a new order.
-	for _, u := range a.units {
-		if !byFix && u.changes() || byFix && len(u.fixes) > 0 && e.Path.Parent().Contains(u.fixes[0].Path) {
-			return u
-		}
-	}
-	return a.units[0]
 }

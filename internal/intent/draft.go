@@ -3,6 +3,8 @@ package intent
 import (
 	"maps"
 	"slices"
+
+	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 // A Draft is a Merged that takes one Revision after another, each at the cost of
@@ -27,12 +29,19 @@ func (d *Draft) Accept(r *Revision) {
 	if !d.own {
 		d.setters, d.Scope, d.own = NewIndex(slices.Clone(d.Intents)), (*Scope)(nil).revise(nil, d.Intents), true
 	}
-	leave := slices.Collect(maps.Keys(r.left))
-	for _, in := range leave {
-		d.setters.remove(in, in.Tree)
-	}
-	for _, in := range r.come.intents {
-		d.setters.add(in, in.Tree)
+	leave := slices.SortedFunc(maps.Keys(r.left), Compare)
+	for old, next := leave, r.come.intents; len(old)+len(next) > 0; {
+		switch {
+		case len(next) == 0 || len(old) > 0 && Compare(old[0], next[0]) < 0:
+			d.setters.change(old[0], nil, old[0].Tree, tree.Node{})
+			old = old[1:]
+		case len(old) == 0 || Compare(old[0], next[0]) > 0:
+			d.setters.change(nil, next[0], tree.Node{}, next[0].Tree)
+			next = next[1:]
+		default:
+			d.setters.change(old[0], next[0], old[0].Tree, next[0].Tree)
+			old, next = old[1:], next[1:]
+		}
 	}
 	d.Tree, d.Intents, d.Scope = r.Tree, d.setters.intents, d.Scope.editAll(nil, leave, r.come.intents)
 }

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sync"
@@ -91,31 +92,42 @@ func (x *Index) agrees(p path.Path, value tree.Node) bool {
 	return len(x.all()) == 0 || !x.split && tree.Equal(x.value, value)
 }
 
-// add puts in an intent, whose node here is n. The Index must be sorted by Compare, and not be shared.
-func (x *Index) add(in *Intent, n tree.Node) {
-	i, _ := slices.BinarySearchFunc(x.intents, in, Compare)
-	if x.intents = slices.Insert(x.intents, i, in); x.below == nil {
+// change puts next in place of old, which Compare holds equal. was and now are their nodes here; if
+// one is nil, the other just comes or goes. The Index must be sorted by Compare, and not be shared.
+func (x *Index) change(old, next *Intent, was, now tree.Node) {
+	switch i, _ := slices.BinarySearchFunc(x.intents, cmp.Or(old, next), Compare); {
+	case old == nil:
+		x.intents = slices.Insert(x.intents, i, next)
+	case next != nil:
+		x.intents[i] = next
+	case i < len(x.intents)/2:
+		// Most go by age, so from the front.
+		copy(x.intents[1:], x.intents[:i])
+		x.intents = x.intents[1:]
+	default:
+		x.intents = slices.Delete(x.intents, i, i+1)
+	}
+	if x.below == nil {
 		return
 	}
-	x.split = x.split || n.IsValue() && !tree.Equal(n, x.value)
-	for c := range n.All() {
+	x.split = x.split || now.IsValue() && !tree.Equal(now, x.value)
+	for c := range now.All() {
 		step := stepTo(c)
 		if x.below[step] == nil {
 			x.below[step] = &Index{}
 		}
-		x.below[step].add(in, c)
+		if peer := was.Peer(c); peer.Exists() {
+			x.below[step].change(old, next, peer, c)
+		} else {
+			x.below[step].change(nil, next, peer, c)
+		}
 	}
-}
-
-// remove undoes add.
-func (x *Index) remove(in *Intent, n tree.Node) {
-	i, _ := slices.BinarySearchFunc(x.intents, in, Compare)
-	if x.intents = slices.Delete(x.intents, i, i+1); x.below == nil {
-		return
-	}
-	for c := range n.All() {
+	for c := range was.All() {
+		if now.Peer(c).Exists() {
+			continue
+		}
 		step := stepTo(c)
-		if x.below[step].remove(in, c); len(x.below[step].intents) == 0 {
+		if x.below[step].change(old, nil, c, tree.Node{}); len(x.below[step].intents) == 0 {
 			delete(x.below, step)
 		}
 	}
