@@ -1,7 +1,6 @@
 package deviation
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -95,8 +94,10 @@ func attribute(key ledger.Key, applied *intent.Sum, diff *difference, give func(
 		give(drift)
 	case diff.want.IsValue():
 		drift.Sensitive = holdsSecret(diff.have)
-		for in, own := range applied.Setters(diff.path) {
-			drift.Config, drift.Sensitive = cmp.Or(drift.Config, in.Name), drift.Sensitive || holdsSecret(own)
+		if in := applied.Sole(diff.path); in != nil {
+			drift.Config, drift.Sensitive = in.Name, drift.Sensitive || holdsSecret(diff.want)
+		} else {
+			drift.Config, drift.Sensitive = applied.Owner(diff.path).Name, drift.Sensitive || secretAt(applied, diff.path)
 		}
 		give(drift)
 	case diff.want.Ordered():

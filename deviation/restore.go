@@ -27,12 +27,32 @@ func (s scopes) below(n tree.Node) scopes { return scopes{s.old.Below(n), s.next
 // hold is a quick proof that all that was owned whole still is.
 func (s scopes) hold() bool { return s.old == nil || s.old == s.next }
 
+// ending returns the entries of the list found that the intents old and next do not share, or in which a scope may end.
+func (s scopes) ending(found, old, next tree.Node) tree.Node {
+	var ending tree.Finger
+	entries := found.Finger()
+	add := func(f tree.Node) {
+		if f.Exists() {
+			ending.Swap(f, f)
+		}
+	}
+	for o := range tree.Pairs(old, next) {
+		add(entries.Peer(o))
+	}
+	if !s.hold() {
+		for keys := range s.old.EntriesRevised(s.next) {
+			add(found.Entry(keys...))
+		}
+	}
+	return ending.Node()
+}
+
 // releasable yields the children or entries of found at which a claim may end. old and next are the intents there.
 func (t *transition) releasable(found, old, next tree.Node, owned scopes) iter.Seq[tree.Node] {
 	return func(yield func(tree.Node) bool) {
-		if found.Kind() == tree.List && !t.d.keepsOrder(found) && old.Exists() && next.Exists() && owned.hold() {
-			for o := range tree.Pairs(old, next) {
-				if f := found.Peer(o); f.Exists() && !yield(f) {
+		if found.Kind() == tree.List && !t.d.keepsOrder(found) && old.Exists() && next.Exists() && (owned.hold() || !owned.old.Whole()) {
+			for f := range owned.ending(found, old, next).All() {
+				if !yield(f) {
 					return
 				}
 			}

@@ -148,7 +148,7 @@ func companions(p path.Path) (paths []path.Path) {
 
 // accompanies reports whether the leaf s goes with a secret that holder, a part of an intent, has.
 func accompanies(holder tree.Node, s *schema.Node) bool {
-	if s == nil || s.Kind != schema.Leaf {
+	if s == nil || s.Kind != schema.Leaf || !secret.MayAccompany(s) {
 		return false
 	}
 	for c := range holder.All() {

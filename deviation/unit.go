@@ -51,7 +51,7 @@ func (d *decision) findChanges() {
 			if c.Policy.Override && !d.orphaned(i) {
 				u.fixes = d.overridden(i)
 			}
-		case u.old.Priority != c.Intent.Priority:
+		case u.old.Intent != c.Intent && u.old.Priority != c.Intent.Priority:
 			u.next = c.Intent
 		default:
 			if out.Current = true; u.old.UID != c.UID || u.old.Generation != c.Generation || !d.sameContent(u.old.Intent, c.Intent) {

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -53,6 +54,24 @@ func (s *Scope) child(step scopeStep) *Scope {
 		}
 	}
 	return nil
+}
+
+// EntriesRevised yields the keys of the entries that s has a scope in, and next may have another or none.
+// Both are at a list. If next was revised from s, the cost follows that revision.
+func (s *Scope) EntriesRevised(next *Scope) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		layer, end := s, (*Scope)(nil)
+		if next != nil && next.base == s {
+			layer, end = next, s
+		}
+		for ; layer != end; layer = layer.base {
+			for step := range layer.below {
+				if !yield(strings.Split(step.keys, "\x00")) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Covers reports whether p, a path from this node, is in a subtree that is owned whole.

@@ -31,6 +31,18 @@ func (s *Sum) Setters(p path.Path) iter.Seq2[*Intent, tree.Node] {
 	}
 }
 
+// Sole returns the one intent that can set p, if it is plain that there is no other. p must be in the Tree.
+func (s *Sum) Sole(p path.Path) *Intent {
+	switch was, come := s.setters.narrow(p), s.come.narrow(p); {
+	case len(come) == 0 && len(was) == 1:
+		return was[0]
+	case len(come) == 1 && (len(was) == 0 || len(was) == 1 && s.left[was[0]]):
+		return come[0]
+	default:
+		return nil
+	}
+}
+
 // among yields, strongest first, those of was that have not left, and those of come.
 func (s *Sum) among(was, come []*Intent) iter.Seq[*Intent] {
 	return func(yield func(*Intent) bool) {

@@ -47,6 +47,12 @@ func Companions(leaf *schema.Node) (readsIn, encoding *schema.Node) {
 	return readsIn, nil
 }
 
+// MayAccompany is a quick test of a leaf's name: if it fails, Companions returns that leaf for no other.
+func MayAccompany(leaf *schema.Node) bool {
+	return strings.HasSuffix(leaf.Name, hashedSuffix) || strings.HasSuffix(leaf.Name, "type") || strings.HasSuffix(leaf.Name, "encryption") ||
+		slices.ContainsFunc(junosPairs, func(p pair) bool { return p.readsIn == leaf.Name })
+}
+
 // Derived reports whether the sibling in which the secret at leaf reads back
 // holds something made from it. Whatever its shape, that cannot be checked.
 func Derived(leaf *schema.Node) bool { return junosPair(leaf).derived }

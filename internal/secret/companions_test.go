@@ -37,6 +37,9 @@ func TestCompanions(t *testing.T) {
 		if name(readsIn) != c.readsIn || name(encoding) != c.encoding {
 			t.Errorf("%s beside %s: reads in %q, with its encoding in %q", c.leaf, c.beside, name(readsIn), name(encoding))
 		}
+		if readsIn != nil && !MayAccompany(readsIn) || encoding != nil && !MayAccompany(encoding) {
+			t.Errorf("%s beside %s: MayAccompany rules out a companion", c.leaf, c.beside)
+		}
 		if ShowsSibling(leaf) || readsIn != nil && !ShowsSibling(readsIn) {
 			t.Errorf("%s beside %s: the wrong leaf shows the other", c.leaf, c.beside)
 		}

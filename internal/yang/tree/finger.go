@@ -18,6 +18,7 @@ type Finger struct {
 	way         [maxHeight]int // from the list's root to that page
 	from, until slot           // the first entries of that page and the next, where there is one before or after
 	at          int            // the place in page of the last look-up
+	steps       int            // how often it has gone on to the next entry in page
 	last        int            // the highest rank, in a user-ordered list
 
 	open, edited bool
@@ -70,6 +71,9 @@ func (f *Finger) entry(s *schema.Node, keys []slot) Node {
 func (f *Finger) seek(keys []slot) (found bool) {
 	for i := f.at; f.open && i < min(f.at+2, len(f.page)); i++ {
 		if compareKeys(f.page[i], keys) == 0 {
+			if f.steps += i - f.at; i > f.at && f.steps == denseRun && f.n.slot.height() > 0 {
+				warm(f.page[i:])
+			}
 			f.at = i
 			return true
 		}
@@ -99,7 +103,7 @@ func (f *Finger) descend(keys []slot) {
 		}
 		f.way[depth], page = i, pages[i]
 	}
-	f.page, f.open = page.slots(), true
+	f.page, f.steps, f.open = page.slots(), 0, true
 }
 
 // put makes e, which may be nothing, the entry of the list s that has these keys.

@@ -14,6 +14,9 @@ import (
 // is the highest rank in it.
 const pageSize = 32
 
+// denseRun is after how many entries of a page the rest are expected to be wanted too.
+const denseRun = 3
+
 // compareText puts shorter text first, so that eth2 comes before eth10.
 func compareText(a, b string) int {
 	if len(a) != len(b) {
@@ -153,6 +156,7 @@ type cursor struct {
 	rest  [maxHeight + 1][]slot // what is left at each height
 	level int                   // the height of the page that the cursor is in
 	top   int
+	taken int // of the entries in that page
 }
 
 // maxHeight allows for more entries than fit in memory.
@@ -180,7 +184,7 @@ func (c *cursor) enter() {
 	page := c.rest[c.level][0]
 	c.skip()
 	c.level--
-	c.rest[c.level] = page.slots()
+	c.rest[c.level], c.taken = page.slots(), 0
 }
 
 // pairEntries yields, by key, the entries that a and b do not share.
@@ -217,6 +221,9 @@ func pairEntries(a, b slot, keyCount int, ranks bool, yield func(x, y slot) bool
 func (c *cursor) take(wanted bool) slot {
 	if !wanted {
 		return slot{}
+	}
+	if c.taken++; c.taken == denseRun && c.top > 0 {
+		warm(c.rest[0])
 	}
 	s := c.rest[0][0]
 	c.skip()

@@ -1,6 +1,9 @@
 package tree
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
 
 // A slot is how a node is stored in its parent: 16 bytes, with no schema
 // pointer and no allocation of its own. Config has more containers than
@@ -48,4 +51,22 @@ func (s slot) same(t slot) bool { return s.data == t.data && s.size == t.size }
 func (s slot) tagged(tag int) slot {
 	s.tag = uint32(tag)
 	return s
+}
+
+// warm brings some entries, and the start of each of their children, into the processor's
+// cache. Its loops are so short that the processor waits for many at once, where work on
+// one entry after another would wait for each in turn.
+func warm(entries []slot) {
+	var sum byte
+	for _, e := range entries {
+		sum += *(*byte)(e.data)
+	}
+	for _, e := range entries {
+		for _, c := range e.slots() {
+			if c.data != nil {
+				sum += *(*byte)(c.data)
+			}
+		}
+	}
+	runtime.KeepAlive(sum)
 }
