@@ -112,19 +112,38 @@ func (t *transition) needs(p path.Path, old, next tree.Node) *Problem {
 // order gives the user-ordered list at p the order of each changed Config.
 // An order that drifted stays, unless the Config changes it too.
 func (t *transition) order(p path.Path, before tree.Node) {
-	list := t.result.Get(p)
-	for u, own := range t.ownChanges().setting(p) {
-		like := tree.Arrange(own, t.next.Tree.Get(p))
-		var was tree.Node
-		if u.old != nil {
-			was = tree.Arrange(u.old.Tree.Get(p), t.old.Tree.Get(p))
-		}
-		if tree.SameOrder(was, before) || !tree.SameOrder(was, like) {
-			list, before = t.reorder(p, list, before, tree.Restrict(like, before))
-		}
-		list = tree.Place(list, before, like)
-		before = tree.Merge(before, like)
+	list, old, next := t.result.Get(p), t.old.Tree.Get(p), t.next.Tree.Get(p)
+	placed := before.Finger()
+	var last []tree.Node // entries with no neighbour on the device, which are moved all at once
+	placeLast := func() {
+		like, _ := tree.NewList(p.Last().Node, last)
+		list, last = tree.Place(list, tree.Node{}, like), nil
 	}
+	for u, own := range t.ownChanges().setting(p) {
+		like := tree.Arrange(own, next)
+		fresh := slices.DeleteFunc(slices.Collect(like.All()), func(e tree.Node) bool { return placed.Peer(e).Exists() })
+		switch {
+		case len(fresh) == like.Len():
+			last = append(last, fresh...)
+		case like.Len() > 1:
+			placeLast()
+			var was tree.Node
+			if u.old != nil {
+				was = tree.Arrange(u.old.Tree.Get(p), old)
+			}
+			if before = placed.Node(); tree.SameOrder(was, before) || !tree.SameOrder(was, like) {
+				list, before = t.reorder(p, list, before, tree.Restrict(like, before))
+			}
+			list, placed = tree.Place(list, before, like), before.Finger()
+			fresh = slices.Collect(like.All())
+		}
+		for _, e := range fresh {
+			if !placed.Peer(e).Exists() {
+				placed.Swap(e, e)
+			}
+		}
+	}
+	placeLast()
 	t.result.Set(p, list)
 }
 

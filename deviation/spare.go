@@ -102,6 +102,9 @@ func (t *transition) putBack(dr Drift) {
 // putBackCases gives back what shared a case with p, where the transition has chosen another.
 func (t *transition) putBackCases(p path.Path) {
 	for i, step := range p {
+		if step.Node.Case == nil {
+			continue
+		}
 		parent := p[:i:i]
 		for _, rival := range t.result.Get(parent).Rivals(step.Node) {
 			for _, displaced := range t.released.Get(parent).Rivals(rival.Schema()) {

@@ -24,7 +24,7 @@ type transition struct {
 	purgers  map[*intent.Intent]bool // the intents that it is of
 	spared   []Drift                 // accepted drift that outlives its Config
 	sparedAt map[string]bool         // its paths
-	spare    tree.Node               // its values
+	spare    tree.Editor             // its values
 	retried  []*fix                  // what the device dropped before, and gets another try
 
 	start    tree.Node
@@ -125,7 +125,7 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 				t.sparedAt = map[string]bool{}
 			}
 			if t.spared, t.sparedAt[dr.qualified] = append(t.spared, dr), true; dr.value.Exists() {
-				t.spare = t.spare.Set(dr.Path, tree.Either(dr.intended, dr.value))
+				t.spare.Set(dr.Path, tree.Either(dr.intended, dr.value))
 			}
 		}
 	}

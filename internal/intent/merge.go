@@ -54,16 +54,6 @@ func join(parts []tree.Node) (joined tree.Node) {
 	return joined
 }
 
-// concat is join for user-ordered lists, if no two have an entry in common.
-func concat(lists []tree.Node) (joined tree.Node, disjoint bool) {
-	entries := make([]tree.Node, 0, len(lists))
-	for _, list := range slices.Backward(lists) {
-		entries = slices.AppendSeq(entries, list.All())
-	}
-	joined, twice := tree.NewList(lists[0].Schema(), entries)
-	return joined, !twice.Exists()
-}
-
 // withoutRivals returns n without the cases that lose to those in chosen.
 func withoutRivals(n, chosen tree.Node) tree.Node {
 	if !chosen.Exists() {

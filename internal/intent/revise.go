@@ -63,10 +63,34 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 		return r.joinAll(at)
 	case at.like.IsValue():
 		return r.strongest(at)
-	case at.like.Ordered() && !r.drafted, at.contested():
+	case at.contested():
 		// Here what becomes of one part hangs on the others.
 		return r.joinAll(at)
+	case at.like.Ordered() && !r.drafted:
+		return r.mergeOrdered(at, old)
 	}
+	return r.mergeParts(at, old)
+}
+
+// mergeOrdered is merge for a user-ordered list. Unless an intent ties two of its entries to
+// those of others, they come as the intents have them, from the weakest to the strongest.
+func (r *Revision) mergeOrdered(at place, old tree.Node) tree.Node {
+	entries := make([]tree.Node, 0, at.setters())
+	for _, list := range slices.Backward(r.parts(at)) {
+		entries = slices.AppendSeq(entries, list.All())
+	}
+	switch all, shared := tree.NewList(at.like.Schema(), entries); {
+	case !shared.Exists():
+		return all
+	case len(entries) == at.setters():
+		return tree.Arrange(r.mergeParts(at, old), all)
+	default:
+		return r.joinAll(at)
+	}
+}
+
+// mergeParts is merge, for each child or entry that leaves or comes.
+func (r *Revision) mergeParts(at place, old tree.Node) tree.Node {
 	sum := tree.Either(old, at.like.Shell()).Finger()
 	was, leave, come := at.was.open(at.path), at.leave.open(at.path), at.come.open(at.path)
 	done := make(map[scopeStep]bool, max(len(leave), len(come)))
@@ -81,21 +105,33 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 	return sum.Node()
 }
 
-func (r *Revision) joinAll(at place) tree.Node {
+// parts returns what each intent has at a place, from the strongest to the weakest.
+func (r *Revision) parts(at place) []tree.Node {
 	parts := make([]tree.Node, 0, at.setters())
 	for in := range r.among(at.was.all(), at.come.all()) {
 		parts = append(parts, in.Tree.Get(at.path))
 	}
-	if len(parts) > fewSetters && at.like.Ordered() {
-		if list, disjoint := concat(parts); disjoint {
-			return list
-		}
-	}
-	if len(at.come.all()) > 0 && len(parts) > 1 {
+	return parts
+}
+
+func (r *Revision) joinAll(at place) tree.Node {
+	if len(at.come.all()) > 0 && r.hasEquals(at) {
 		r.met = append(r.met, at.was.all()...)
 		r.crowd(at.come.all()...)
 	}
-	return join(parts)
+	return join(r.parts(at))
+}
+
+// hasEquals reports whether two intents of one priority have the place.
+func (r *Revision) hasEquals(at place) bool {
+	var before *Intent
+	for in := range r.among(at.was.all(), at.come.all()) {
+		if before != nil && before.Priority == in.Priority {
+			return true
+		}
+		before = in
+	}
+	return false
 }
 
 func (r *Revision) crowd(newcomers ...*Intent) {
