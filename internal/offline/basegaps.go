@@ -28,15 +28,10 @@ func (s *session) checkUnrenderedDeletions(files *objects, set *configSet) {
 	kept := files.sets[files.ref(set)] != nil
 	goes := func(t targetObject) bool {
 		at := ref{set.Namespace, manifest.ConfigName(set.Name, t.Name)}
-		stays := files.configs[at] != nil || files.unrendered[at] != nil || kept && !files.canSelect(files.ref(&t))
+		stays := files.configs[at] != nil || files.unrendered[at] != nil || kept && !files.canSelect[files.ref(&t)]
 		return s.base.configs[at] == nil && !stays
 	}
 	if set.Spec.Release == nil && (set.selector == nil && !kept || slices.ContainsFunc(set.selected, goes)) {
 		s.failUnknownDeletion(set.doc, set.Spec.Template.Spec.DeletionPolicy)
 	}
-}
-
-// canSelect reports whether the ConfigSets have this Target to choose from.
-func (o *objects) canSelect(target ref) bool {
-	return slices.ContainsFunc(o.selectable, func(t v1alpha1.Target) bool { return o.ref(&t) == target })
 }

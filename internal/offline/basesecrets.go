@@ -49,16 +49,11 @@ func (s *session) sensitiveBefore(files *objects, d *device) []string {
 // Configs that may not count as applied. The assumed ledger masks only the others.
 func (s *session) unrecordedSecrets(root *schema.Node, d *device) (paths []string) {
 	var (
-		configs  []*config
+		configs  = s.base.configsOf[d.ref]
 		recorded []string
 		intents  []*intent.Intent
 		old      = s.base.device(d.ref)
 	)
-	for _, c := range s.base.configs {
-		if (ref{c.Namespace, c.Spec.TargetName}) == d.ref {
-			configs = append(configs, c)
-		}
-	}
 	// The plan compiles them again, so most devices should be spared this.
 	if !slices.ContainsFunc(configs, (*config).usesSecrets) {
 		configs = nil

@@ -50,7 +50,8 @@ type clusterPlan struct {
 	files     *objects
 	reply     *api.PlanResponse
 
-	applied map[string][]*config // the cluster's Configs, by Target
+	applied map[string][]*config        // the cluster's Configs, by Target
+	stored  map[string]*v1alpha1.Target // the cluster's Targets, by name
 }
 
 // PlanOnCluster is Plan as a data server answers it. It opens no file. Its
@@ -59,6 +60,10 @@ func PlanOnCluster(ctx context.Context, req *api.PlanRequest, cluster Cluster) (
 	p := &clusterPlan{
 		session: &session{report: &Report{Changes: []Change{}}}, Cluster: cluster,
 		namespace: req.Namespace, resumed: req.Resumed, reply: &api.PlanResponse{}, applied: map[string][]*config{},
+		stored: make(map[string]*v1alpha1.Target, len(cluster.Targets)),
+	}
+	for i := range cluster.Targets {
+		p.stored[cluster.Targets[i].Name] = &cluster.Targets[i]
 	}
 	rand.Read(p.key[:])
 	fallback := cmp.Or(req.DefaultNamespace, req.Namespace)

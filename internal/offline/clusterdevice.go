@@ -21,28 +21,28 @@ import (
 )
 
 func (p *clusterPlan) planDevice(d *device) {
-	i := slices.IndexFunc(p.Targets, func(t v1alpha1.Target) bool { return t.Name == d.name })
+	stored := p.stored[d.name]
 	switch {
 	case d.name == "":
 		return // The CRD has refused the Config.
-	case i < 0 && d.doc.Object != nil:
+	case stored == nil && d.doc.Object != nil:
 		p.report.note("the Target %s is new, so its device has not been read and has no plan", d.name)
 		return
-	case i < 0:
+	case stored == nil:
 		for _, c := range d.configs {
 			p.report.fail(c.doc, c.spec().Field("targetName").Line, "spec.targetName", path.RuleUnknown,
 				fmt.Sprintf("there is no Target %s in namespace %s", d.name, p.namespace))
 		}
 		return
 	}
-	p.joinTarget(d, &p.Targets[i])
+	p.joinTarget(d, stored)
 	latest, err := p.Facts(d.name)
 	switch {
 	case err == nil:
-		altered := p.alters(d, &p.Targets[i])
+		altered := p.alters(d, stored)
 		err = p.planFacts(d, deviation.Blind(latest.Facts, p.key))
 		err = errors.Join(err, p.overruled(d, latest.Overruled, altered))
-	case !p.alters(d, &p.Targets[i]):
+	case !p.alters(d, stored):
 		// One device that is away should not fail the check of every change to the others.
 		if !errors.Is(err, ErrNotServed) {
 			p.report.note("%v; the files change nothing of it", err)

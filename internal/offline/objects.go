@@ -30,8 +30,10 @@ type objects struct {
 
 	devices    []*device // those that have Configs, in order
 	configs    map[ref]*config
+	configsOf  map[ref][]*config // by Target, with those that a plan takes from its device
 	targets    map[ref]targetObject
 	selectable []v1alpha1.Target
+	canSelect  map[ref]bool // the names of those
 	schemas    map[ref]manifest.Document
 	secrets    map[ref]manifest.Document
 
@@ -81,6 +83,7 @@ func gather(in contents, namespace string, report *Report) *objects {
 		targets: map[ref]targetObject{}, schemas: map[ref]manifest.Document{}, secrets: map[ref]manifest.Document{},
 		sets: map[ref]*configSet{}, hasSets: slices.ContainsFunc(in.docs, isSet),
 		warnings: map[string][]string{}, unrendered: map[ref]*configSet{}, lacking: map[ref]bool{},
+		configsOf: map[ref][]*config{}, canSelect: map[ref]bool{},
 	}
 	for _, f := range in.faults {
 		rule := path.RuleDuplicate
@@ -91,6 +94,9 @@ func gather(in contents, namespace string, report *Report) *objects {
 	}
 	if o.findSelectable(in.docs); in.cluster != nil {
 		o.selectFrom(in.cluster)
+	}
+	for i := range o.selectable {
+		o.canSelect[o.ref(&o.selectable[i])] = true
 	}
 	for _, doc := range in.docs {
 		o.add(doc)
@@ -199,17 +205,17 @@ func (o *objects) addConfig(c *config) {
 
 // group gives each Config to its device.
 func (o *objects) group() {
-	devices := map[ref]*device{}
 	for _, key := range slices.SortedFunc(maps.Keys(o.configs), ref.compare) {
 		c := o.configs[key]
 		at := ref{c.Namespace, c.Spec.TargetName}
-		if devices[at] == nil {
-			devices[at] = &device{ref: at, targetObject: o.targets[at]}
-		}
-		devices[at].configs = append(devices[at].configs, c)
+		o.configsOf[at] = append(o.configsOf[at], c)
 		o.incomplete = o.incomplete || at.name == ""
 	}
-	o.addDevices(slices.Collect(maps.Values(devices)))
+	var devices []*device
+	for at, configs := range o.configsOf {
+		devices = append(devices, &device{ref: at, targetObject: o.targets[at], configs: slices.Clone(configs)})
+	}
+	o.addDevices(devices)
 	o.report.configs, o.report.sets = len(o.configs), len(o.sets)
 }
 
@@ -225,6 +231,13 @@ func (o *objects) addDevices(more []*device) {
 			d.label = d.namespace + "/" + d.name
 		}
 	}
+}
+
+func (o *objects) device(at ref) *device {
+	if i, found := slices.BinarySearchFunc(o.devices, at, (*device).compare); found {
+		return o.devices[i]
+	}
+	return nil
 }
 
 // noteAside passes on the mistakes that do not stand in the way of an answer.

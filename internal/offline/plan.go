@@ -104,7 +104,7 @@ func (s *session) failMoved(c *config, from string) {
 // files is no deletion, and notes those that the base cannot show.
 func (s *session) joinSets(files *objects) {
 	for _, old := range s.base.devices {
-		given := files.canSelect(old.ref)
+		given := files.canSelect[old.ref]
 		old.configs = slices.DeleteFunc(old.configs, func(c *config) bool {
 			left := c.set != nil && !given && files.sets[files.ref(c.set)] != nil
 			if left {
@@ -128,13 +128,6 @@ func (s *session) joinSets(files *objects) {
 
 func (s *session) noteUnselecting(set manifest.Document) {
 	s.report.note("%s selects no Target in the base, so it counts as never applied; are its Targets among the files?", subject(set))
-}
-
-func (o *objects) device(at ref) *device {
-	if i := slices.IndexFunc(o.devices, func(d *device) bool { return d.ref == at }); i >= 0 {
-		return o.devices[i]
-	}
-	return nil
 }
 
 func (s *session) plan(files *objects, d *device, file string) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
+	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/internal/yang/validate"
 )
 
@@ -105,27 +106,35 @@ func (d *device) config(name string) *config {
 
 // checkConflicts reports each place where Configs of equal priority disagree, and whether there is any.
 func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
-	var intents []*intent.Intent
+	var (
+		stronger, disputed []*intent.Intent
+		undisputed         = map[int32]tree.Node{} // the sum of the others, by priority
+		found              int
+	)
 	for _, i := range byStrength(configs) {
-		intents = append(intents, configs[i].Intent)
-	}
-	if intent.FindConflict(nil, intents) == nil {
-		return false
-	}
-	found := 0
-	for i, in := range intents {
-		for _, rival := range intents[:i] {
-			for rest := in.Tree; rival.Priority == in.Priority && found < codec.MaxErrors; found++ {
+		in, rivals, before := configs[i].Intent, disputed, found
+		if _, clashes := intent.Clash(undisputed[in.Priority], in.Tree); clashes {
+			rivals = stronger
+		}
+		for _, rival := range rivals {
+			for rest := in.Tree; rival.Priority == in.Priority; {
 				at, clashes := intent.Clash(rival.Tree, rest)
 				if !clashes {
 					break
 				}
 				s.failConflict(d, in, &intent.Conflict{Path: at, Rival: rival})
-				rest = rest.Delete(at)
+				if rest, found = rest.Delete(at), found+1; found == codec.MaxErrors {
+					return true
+				}
 			}
 		}
+		if stronger = append(stronger, in); found > before {
+			disputed = append(disputed, in)
+		} else {
+			undisputed[in.Priority] = tree.Overlay(undisputed[in.Priority], in.Tree)
+		}
 	}
-	return true
+	return found > 0
 }
 
 func (s *session) failConflict(d *device, in *intent.Intent, conflict *intent.Conflict) {

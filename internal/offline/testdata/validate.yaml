@@ -435,6 +435,15 @@
   - '* conflict description Config b disagrees with Config a'
   - '* leafref filter'
   - '* conflict mtu'
+- name: a Config that disagrees only with one that is itself in conflict
+  configs:
+    a: {config: [{path: '/interface[name=e0]/mtu', value: 9000}]}
+    b: {config: [{path: '/interface[name=e0]', value: {mtu: 1500, description: b}}]}
+    c: {config: [{path: '/interface[name=e1]/mtu', value: 1500}]}
+    d: {config: [{path: '/interface[name=e0]/description', value: d}]}
+  errors:
+  - '* conflict mtu Config b disagrees with Config a'
+  - '* conflict description Config d disagrees with Config b'
 - name: equal priorities in different cases
   configs:
     a: {config: [{path: '/interface[name=e0]/dhcp', value: {}}]}
