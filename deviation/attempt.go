@@ -179,6 +179,10 @@ func (d *decision) claimedElsewhere(a *attempt) *Problem {
 		if c.To.Exists() {
 			continue
 		}
+		if d.draft != nil {
+			// What came only with the draft was never on the device, and so cannot leave it.
+			c.From = tree.Restrict(c.From, d.draft.before.Get(c.Path))
+		}
 		for u, own := range d.allChanges().setting(c.Path) {
 			if included[u] || d.draft != nil && d.draft.taken[u] {
 				continue

@@ -55,11 +55,10 @@ func (v view) whole() bool {
 
 // compare returns the differences in now, given those of an earlier view of
 // the same node. It goes only where the two views are not the same.
-// holder is what the intents have one step up.
-func (cp *comparison) compare(p path.Path, holder tree.Node, now, was view, prev *differences) *differences {
+func (cp *comparison) compare(p path.Path, now, was view, prev *differences) *differences {
 	if now.whole() {
 		cp.ended = prev.appendAll(cp.ended)
-		return cp.compareWhole(p, holder, now)
+		return cp.compareWhole(p, now)
 	}
 	if was.whole() || was.scope != now.scope || was.dormant != now.dormant {
 		cp.ended = prev.appendAll(cp.ended)
@@ -73,7 +72,7 @@ func (cp *comparison) compare(p path.Path, holder tree.Node, now, was view, prev
 	}
 	d := descent{comparison: cp, path: p, now: now.open(), was: was.open(), found: prev.inside()}
 	if d.run(); !tree.SameOrder(now.want, now.have) {
-		d.found.here = cp.begin(&difference{p, Changed, now.want, now.have, holder})
+		d.found.here = cp.begin(&difference{p, Changed, now.want, now.have})
 	}
 	if d.found.empty() {
 		return nil
@@ -126,11 +125,11 @@ func (d *descent) visited(c, wantWas tree.Node) bool {
 func (d *descent) visit(c tree.Node) {
 	if sub, old := d.now.below(c), d.was.below(c); sub != old {
 		prev := d.found.below(c)
-		d.found.replace(c, prev, d.compare(c.Under(d.path), d.now.want, sub, old, prev))
+		d.found.replace(c, prev, d.compare(c.Under(d.path), sub, old, prev))
 	}
 }
 
-func (cp *comparison) compareWhole(p path.Path, holder tree.Node, v view) *differences {
+func (cp *comparison) compareWhole(p path.Path, v view) *differences {
 	var reason Reason
 	switch {
 	case tree.Equal(v.want, v.have):
@@ -148,12 +147,12 @@ func (cp *comparison) compareWhole(p path.Path, holder tree.Node, v view) *diffe
 	default:
 		reason = Changed
 	}
-	return &differences{here: cp.begin(&difference{p, reason, v.want, v.have, holder})}
+	return &differences{here: cp.begin(&difference{p, reason, v.want, v.have})}
 }
 
 // compareOnce returns the differences in the root v, with no earlier view to go by.
 func compareOnce(v view) (all []*difference) {
 	cp := comparison{begun: func(diff *difference) { all = append(all, diff) }}
-	cp.compare(nil, tree.Node{}, v, view{}, nil)
+	cp.compare(nil, v, view{}, nil)
 	return all
 }

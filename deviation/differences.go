@@ -15,7 +15,6 @@ type difference struct {
 	path       path.Path
 	reason     Reason
 	want, have tree.Node
-	holder     tree.Node // what the intents have one step up
 }
 
 // differences mirrors the parts of a tree that differ. It is nil where none do.

@@ -22,18 +22,21 @@ type draft struct {
 	state   ledger.State
 	running tree.Node
 
+	// before is what the intents that are really applied ask for.
+	before tree.Node
+
 	taken   map[*unit]bool
 	version int  // counts what it has accepted
 	owns    bool // whether state.Created is its own
 }
 
 func (d *decision) newDraft() *draft {
-	return &draft{d: d, applied: d.applied.Draft(), state: *d.state, running: d.Running, taken: map[*unit]bool{}}
+	return &draft{d: d, applied: d.applied.Draft(), state: *d.state, running: d.Running, before: d.applied.Tree, taken: map[*unit]bool{}}
 }
 
 // fork returns a draft that starts as f, which must not change while that is in use.
 func (f *draft) fork() *draft {
-	return &draft{d: f.d, applied: f.applied.Draft(), state: f.state, running: f.running, taken: maps.Clone(f.taken)}
+	return &draft{d: f.d, applied: f.applied.Draft(), state: f.state, running: f.running, before: f.before, taken: maps.Clone(f.taken)}
 }
 
 // try is decision.try, on top of the draft.

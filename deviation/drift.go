@@ -47,7 +47,7 @@ func (d *decision) compare() {
 		cp.begun, m.drift = func(*difference) {}, driftMemo{applied: d.applied}
 	}
 	if now != m.view {
-		m.view, m.differences = now, cp.compare(nil, tree.Node{}, now, m.view, m.differences)
+		m.view, m.differences = now, cp.compare(nil, now, m.view, m.differences)
 	}
 	if reowned {
 		for _, diff := range m.differences.appendAll(nil) {
@@ -85,7 +85,7 @@ func attribute(key ledger.Key, applied *intent.Sum, diff *difference, give func(
 		Path: diff.path, Text: Print(key, diff.path), qualified: diff.path.Qualified(),
 		Reason: diff.reason, intended: diff.want, value: diff.have,
 	}
-	if accompanies(diff.holder, diff.path.Last().Node) {
+	if s := diff.path.Last().Node; mayAccompany(s) && accompanies(applied.Tree.Get(diff.path.Parent()), s) {
 		return
 	}
 	switch {

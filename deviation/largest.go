@@ -15,8 +15,7 @@ func (d *decision) largest(units []*unit, try tryFunc) (best *attempt, bad map[*
 		if problem == nil {
 			return all, nil
 		}
-		good, bad := d.winnow(units, nil, all)
-		return confirm(good, bad, try)
+		return d.largestOfMany(units, all, try)
 	}
 	// Two that need each other are kept apart only by a third that fails.
 	if best, bad = siftByAge(units, try); len(bad) <= 2 || d.plan.Lost {
@@ -34,10 +33,22 @@ func (d *decision) largest(units []*unit, try tryFunc) (best *attempt, bad map[*
 	return best, bad
 }
 
-// confirm returns the attempt of the units that passed on a draft, and bad with those that fail after all.
-func confirm(good []*unit, bad map[*unit]*Problem, try tryFunc) (*attempt, map[*unit]*Problem) {
-	best, failed := siftByAge(good, try)
-	maps.Copy(bad, failed)
+// largestOfMany is largest for many units, whose attempt all has failed.
+func (d *decision) largestOfMany(units []*unit, all *attempt, try tryFunc) (best *attempt, bad map[*unit]*Problem) {
+	// These passed on a draft, and failed after all. They may have kept others out.
+	unconfirmed := map[*unit]*Problem{}
+	for range mostRounds {
+		good, rest := d.winnow(units, nil, all)
+		a, failed := siftByAge(good, try)
+		maps.Copy(unconfirmed, failed)
+		if maps.Copy(rest, unconfirmed); best == nil || a != nil && len(a.units) > len(best.units) {
+			best, bad = a, rest
+		}
+		if len(failed) == 0 {
+			break
+		}
+		units, all = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return failed[u] != nil }), nil
+	}
 	return best, bad
 }
 

@@ -3,10 +3,13 @@ package deviation_test
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/yang/codec"
+	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 // amongBroken applies 20 invalid Configs at once with the given ones, each a name and its items.
@@ -106,5 +109,81 @@ func TestThePreviewShowsAllThatIsThenWritten(t *testing.T) {
 	w.do("target resume", nil)
 	if written := len(w.decide().Edits); shown != 5 || written != 5 {
 		t.Errorf("%d edits were shown and %d are written, want 5", shown, written)
+	}
+}
+
+func TestAWeakConfigDoesNotKeepOutAStrongOneAmongManyThatFail(t *testing.T) {
+	w := newWorld(t, io.Discard)
+	outcomes := w.amongBroken(0,
+		[]string{"weak priority=200", "/interface[name=eth0]/trunk-vlans [10]"},
+		[]string{"bad priority=20", "/interface[name=eth0] {trunk-vlans: [20], acl-in: none}"},
+		[]string{"strong priority=50", "/interface[name=eth0]/address [10.0.0.1/24]"})
+	if !outcomes["strong"].Current || w.device.Get(w.path("/interface[name=eth0]/trunk-vlans")).Exists() {
+		t.Errorf("the problem is %+v, and the device has %s", outcomes["strong"].Problem, codec.EncodePlain(w.device))
+	}
+}
+
+func TestOlderConfigWinsThoughABadOneSharesWithItsRival(t *testing.T) {
+	outcomes := newWorld(t, io.Discard).amongBroken(0,
+		[]string{"host", "/system/hostname a"},
+		[]string{"older", "/interface[name=eth0] {mtu: 9000, access-vlan: 5}"},
+		[]string{"other-host", "/system/hostname b"},
+		[]string{"vlan", "/vlan[id=5] {}", "/system/hostname a"},
+		[]string{"younger", "/interface[name=eth0]/mtu 1600", "/vlan[id=14] {}"},
+		[]string{"bad", "/vlan[id=14] {}", "/bgp {}"})
+	if !outcomes["older"].Current || outcomes["younger"].Current {
+		t.Errorf("the problems are %+v and %+v", outcomes["older"].Problem, outcomes["younger"].Problem)
+	}
+}
+
+func rules(names ...string) string {
+	return "/acl[name=in]/rule [{action: deny, name: " + strings.Join(names, "}, {action: deny, name: ") + "}]"
+}
+
+// agreeOnAnOrder applies so many Configs with the rules a and b that they are indexed.
+func (w *world) agreeOnAnOrder() {
+	for i := range 40 {
+		w.do(fmt.Sprint("config agrees", i), []string{rules("a", "b")})
+	}
+	w.settle()
+}
+
+func TestAConfigThatCannotHaveItsOrderKeepsOutNoRival(t *testing.T) {
+	long := make([]string, 40)
+	for i := range long {
+		long[i] = fmt.Sprint("r", i)
+	}
+	for name, prepare := range map[string]func(*world) (reordered string){
+		"in conflict with many": func(w *world) string {
+			w.agreeOnAnOrder()
+			return rules("b", "a")
+		},
+		"for what the models lack in a long list": func(w *world) string {
+			w.run("config older", rules(long...))
+			w.do("device has-unknown /acl[name=in]/rule[name=r1] extra", nil)
+			slices.Reverse(long)
+			return rules(long...)
+		},
+	} {
+		w := newWorld(t, io.Discard)
+		outcomes := w.amongBroken(0, []string{"older", prepare(w), "/system/hostname a"}, []string{"younger", "/system/hostname b"})
+		if outcomes["older"].Current || !outcomes["younger"].Current {
+			t.Errorf("%s: the problems are %+v and %+v", name, outcomes["older"].Problem, outcomes["younger"].Problem)
+		}
+	}
+}
+
+func TestALostLedgerKeepsTheOrderThatManyConfigsAgreeOn(t *testing.T) {
+	for _, oldest := range []bool{false, true} {
+		w := newWorld(t, io.Discard)
+		if oldest {
+			w.run("config rival", "/lldp/enabled true")
+		}
+		w.agreeOnAnOrder()
+		w.run("config rival", rules("b", "a"), "/system/hostname rival")
+		before := w.device
+		if w.run("ledger lost"); !tree.Equal(w.device, before) || len(w.state.Records) != 40 || w.state.Record("rival") != nil {
+			t.Errorf("oldest=%v: %d Configs count as applied, and the device has %s", oldest, len(w.state.Records), codec.EncodePlain(w.device))
+		}
 	}
 }

@@ -78,6 +78,27 @@ func TestAnyMemoGivesTheSamePlan(t *testing.T) {
 	}
 }
 
+// Whether a leaf beside a secret is drift hangs on the intent of its sibling. Each decision is made with the memo and without.
+func TestTheMemoFollowsTheSiblingsOfSecrets(t *testing.T) {
+	items := []string{
+		"replace /aaa {}", "replace /aaa/account[name=x] {}", "/aaa/account[name=x]/password secret:hush1",
+		"/aaa/enable/secret/secret secret:hush2", "/aaa/enable/secret/encryption '0'", "/aaa/usm/privacy-password secret:hush3",
+	}
+	byHand := []string{"/aaa/account[name=x]/password-hashed $aes1$0", "/aaa/enable/secret/encryption '6'", "/aaa/usm/privacy-key $aes1$0"}
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		w := newWorld(t, io.Discard)
+		w.do("device stores "+pick(r, []string{"encrypt", "hide"}), nil)
+		for range 12 {
+			if name := pick(r, []string{"a", "b", "", ""}); name == "" {
+				w.run("device set " + pick(r, byHand))
+			} else {
+				w.run(fmt.Sprintf("config %s priority=%d revertive=%v", name, r.IntN(3), r.IntN(4) == 0), pick(r, items))
+			}
+		}
+	}
+}
+
 func TestAnyConfigsLeaveTheDeviceAsFound(t *testing.T) {
 	for seed := range uint64(1100) {
 		r := rand.New(rand.NewPCG(seed, 2))

@@ -146,9 +146,13 @@ func companions(p path.Path) (paths []path.Path) {
 	return paths
 }
 
+func mayAccompany(s *schema.Node) bool {
+	return s != nil && s.Kind == schema.Leaf && secret.MayAccompany(s)
+}
+
 // accompanies reports whether the leaf s goes with a secret that holder, a part of an intent, has.
 func accompanies(holder tree.Node, s *schema.Node) bool {
-	if s == nil || s.Kind != schema.Leaf || !secret.MayAccompany(s) {
+	if !mayAccompany(s) {
 		return false
 	}
 	for c := range holder.All() {

@@ -39,8 +39,13 @@ func TestADraftIsWhatMergingAllAgainGivesButForOrders(t *testing.T) {
 			for i := range c.IntN(6) {
 				come = append(come, c.intent(fmt.Sprint(step, "-", i)))
 			}
-			draft.Accept(draft.Revise(leave, come))
-			all = append(slices.DeleteFunc(all, func(in *Intent) bool { return slices.Contains(leave, in) }), come...)
+			r := draft.Revise(leave, come)
+			all = slices.DeleteFunc(all, func(in *Intent) bool { return slices.Contains(leave, in) })
+			if slices.SortFunc(all, Compare); (r.Conflict() == nil) != (FindConflict(all, come) == nil) {
+				t.Fatalf("seed %d, step %d: the conflict is %v, want %v", seed, step, r.Conflict(), FindConflict(all, come))
+			}
+			draft.Accept(r)
+			all = append(all, come...)
 			want, got := Merge(all), draft.Sum
 			got.Tree = inOrderOf(got.Tree, want.Tree)
 			if err := c.checkSum(&got, want.Intents); err != nil || !slices.Equal(draft.Intents, want.Intents) {

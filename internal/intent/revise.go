@@ -68,6 +68,8 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 		return r.joinAll(at)
 	case at.like.Ordered() && !r.drafted:
 		return r.mergeOrdered(at, old)
+	case at.like.Ordered():
+		r.meetInOrder(at)
 	}
 	return r.mergeParts(at, old)
 }
@@ -176,6 +178,27 @@ func (r *Revision) meet(at place, priority int32, value tree.Node) {
 		last--
 	}
 	r.met = append(r.met, all[first], all[last])
+}
+
+// meetInOrder notes the intents that have entries of a newcomer's user-ordered list in another order.
+func (r *Revision) meetInOrder(at place) {
+	for _, in := range at.come.all() {
+		list := in.Tree.Get(at.path)
+		disagrees := func(other *Intent) bool {
+			return other.Priority == in.Priority && !tree.SameOrder(list, other.Tree.Get(at.path))
+		}
+		for other := range at.was.sharers(at.path, list) {
+			if disagrees(other) {
+				r.met = append(r.met, other)
+				r.crowd(in)
+			}
+		}
+		for other := range at.come.sharers(at.path, list) {
+			if disagrees(other) {
+				r.crowd(in, other)
+			}
+		}
+	}
 }
 
 // contested reports whether a child that leaves or comes is in one case of a choice, and any intent has another.

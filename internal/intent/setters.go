@@ -86,6 +86,24 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 	return x.below
 }
 
+// sharers returns at least the intents that have two of a list's entries at p, which is the place of x.
+func (x *Index) sharers(p path.Path, list tree.Node) map[*Intent]bool {
+	if list.Len() < 2 {
+		return nil
+	}
+	var holders [][]*Intent
+	for e := range list.All() {
+		holders = append(holders, x.open(p)[stepTo(e)].all())
+	}
+	// Each has one besides the entry that most have, such as a last rule.
+	slices.SortFunc(holders, func(a, b []*Intent) int { return len(b) - len(a) })
+	found := map[*Intent]bool{}
+	for _, in := range slices.Concat(holders[1:]...) {
+		found[in] = true
+	}
+	return found
+}
+
 // agrees reports whether all the intents have this value at p, which is the place of x.
 func (x *Index) agrees(p path.Path, value tree.Node) bool {
 	x.open(p)
