@@ -105,7 +105,7 @@ var growths = []growth{
 	{"rename-to-invalid", "many", func(s site) {
 		s.applied("")
 		s.eachConfig("delete %s")
-		s.configure("d", "", s.alternate(0, 2))
+		s.configure("d", "", s.halfValid(2))
 	}, writes(1)},
 	{"lose-the-ledger", "", func(s site) { s.applied(""); s.do("ledger lost", nil) }, writes(0)},
 	{"lose-the-ledger-in-conflict", "many", func(s site) { s.applied(""); s.configure("d", "", s.all(2)); s.do("ledger lost", nil) }, writes(0)},
@@ -117,11 +117,11 @@ var growths = []growth{
 		s.do("target reprovision", nil)
 	}, writes(2)},
 	{"refuse", "many", func(s site) { s.applied(""); s.configure("c", "", s.all(0)) }, waits(deviation.Invalid)},
-	{"refuse-half", "many", func(s site) { s.applied(""); s.configure("c", "", s.alternate(0, 2)) }, writes(1)},
-	{"refuse-half-of-the-new", "many", func(s site) { s.configure("c", "", s.alternate(0, 2)) }, writes(1)},
+	{"refuse-half", "many", func(s site) { s.applied(""); s.configure("c", "", s.halfValid(2)) }, writes(1)},
+	{"refuse-half-of-the-new", "many", func(s site) { s.configure("c", "", s.halfValid(2)) }, writes(1)},
 	{"conflict-with-the-applied", "many", func(s site) { s.applied(""); s.configure("d", "", s.all(2)) }, waits(deviation.Conflict)},
 	{"conflict-in-pairs", "many", func(s site) { s.configure("c", "", s.all(1)); s.configure("d", "", s.all(2)) }, writes(2)},
-	{"conflict-with-the-invalid", "many", func(s site) { s.configure("c", "", s.alternate(0, 1)); s.configure("d", "", s.all(2)) }, writes(2)},
+	{"conflict-with-the-invalid", "many", func(s site) { s.configure("c", "", s.halfValid(1)); s.configure("d", "", s.all(2)) }, writes(2)},
 	{"conflict-at-one-leaf", "many-plain", func(s site) {
 		s.configure("c", "", func(i int) string { return fmt.Sprintf("/system/hostname h%d", i) })
 		s.settle()

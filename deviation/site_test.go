@@ -67,9 +67,9 @@ func (s site) all(value int) func(int) string {
 	return func(i int) string { return s.item(i, value) }
 }
 
-// alternate gives the even entries one value, and the odd ones another.
-func (s site) alternate(even, odd int) func(int) string {
-	return func(i int) string { return s.item(i, []int{even, odd}[i%2]) }
+// halfValid gives the odd entries a value, and makes the even ones invalid.
+func (s site) halfValid(value int) func(int) string {
+	return func(i int) string { return s.item(i, value*(i%2)) }
 }
 
 func (s site) applied(options string) {
