@@ -7,8 +7,8 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
-// keepSpared puts back the accepted drift of a deleted Config, and undoes the
-// releases that it cannot do without.
+// keepSpared puts back the accepted drift of a deleted Config, and undoes those of
+// its releases that the drift cannot do without.
 func (t *transition) keepSpared() {
 	if len(t.spared) == 0 {
 		return
@@ -24,7 +24,7 @@ func (t *transition) keepSpared() {
 		optional []*tree.Change
 	)
 	for _, c := range tree.Diff(t.start, t.result.Root()) {
-		if t.old.Tree.Get(c.Path).Exists() && !t.next.Tree.Get(c.Path).Exists() {
+		if t.sparing.Get(c.Path).Exists() && t.old.Tree.Get(c.Path).Exists() && !t.next.Tree.Get(c.Path).Exists() {
 			optional = append(optional, &c)
 		} else {
 			required = append(required, c)

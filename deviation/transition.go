@@ -25,6 +25,7 @@ type transition struct {
 	spared   []Drift                 // accepted drift that outlives its Config
 	sparedAt map[string]bool         // its paths
 	spare    tree.Editor             // its values
+	sparing  tree.Node               // all that its Configs set
 	retried  []*fix                  // what the device dropped before, and gets another try
 
 	start    tree.Node
@@ -119,7 +120,8 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 	if policy.Purge {
 		t.purge, t.purgers[u.old.Intent] = tree.Merge(t.purge, u.old.Tree), true
 	}
-	if u.next == nil && policy.Deletion == KeepDeviations {
+	if u.next == nil && policy.Deletion == KeepDeviations && len(out.Accepted) > 0 {
+		t.sparing = tree.Merge(t.sparing, u.old.Tree)
 		for _, dr := range out.Accepted {
 			if t.sparedAt == nil {
 				t.sparedAt = map[string]bool{}
