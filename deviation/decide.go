@@ -35,7 +35,10 @@ func (d *decision) run() (Plan, Memo) {
 	if d.adopt() {
 		return d.plan, d.memo
 	}
-	d.merge()
+	if d.merge(); d.cede() {
+		return d.plan, d.memo
+	}
+	d.plan.Applied = d.applied
 	d.compare()
 	d.classify()
 	d.findChanges()

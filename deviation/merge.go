@@ -21,7 +21,6 @@ func (d *decision) merge() {
 		d.memo.applied = appliedMemo{prev.merged.Update(turnover(prev.byName, intents)), intents}
 	}
 	d.applied = d.memo.applied.merged
-	d.plan.Applied = d.applied
 }
 
 // goneIntents joins the intents of the Configs that vanished.
