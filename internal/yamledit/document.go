@@ -18,15 +18,14 @@ type document struct {
 	object  Object
 	newline string
 
-	// These describe text. root is nil if it has yet to be parsed.
+	// These describe text, as it was last parsed.
 	root    *yaml.Node
 	lines   []int // where each starts
 	parents map[*yaml.Node]*yaml.Node
 	aliased map[*yaml.Node]bool
 
-	edits    []edit
-	replaced map[string]bool // the paths that edits give new values
-	reshaped bool            // an edit changes what a path means
+	steps map[*yaml.Node][]step // that are yet to become edits, by the nodes on which the patch was played
+	edits []edit
 }
 
 // A span is a part of the text, from start up to end.
@@ -43,9 +42,6 @@ func (d *document) splice(start, end int, text string) {
 
 // flush makes the edits, which do not overlap.
 func (d *document) flush() {
-	if len(d.edits) == 0 {
-		return
-	}
 	slices.SortStableFunc(d.edits, func(a, b edit) int { return a.start - b.start })
 	var b strings.Builder
 	done := 0
@@ -54,7 +50,7 @@ func (d *document) flush() {
 		b.WriteString(e.text)
 		done = max(done, e.end)
 	}
-	d.text, d.root, d.edits, d.reshaped = b.String()+d.text[done:], nil, nil, false
+	d.text, d.edits = b.String()+d.text[done:], nil
 }
 
 // parserBreak matches what the parser counts as the end of a line.
@@ -64,13 +60,13 @@ func (d *document) parse() error {
 	var top yaml.Node
 	if yaml.Unmarshal([]byte(d.text), &top) != nil || len(top.Content) == 0 {
 		// The parser's words may quote a secret.
-		return &Error{d.object.Line, "this document is written in a way that cannot be edited safely"}
+		return d.unsafe()
 	}
 	d.lines = []int{0}
 	for _, at := range parserBreak.FindAllStringIndex(d.text, -1) {
 		d.lines = append(d.lines, at[1])
 	}
-	d.parents, d.aliased, d.replaced = map[*yaml.Node]*yaml.Node{}, map[*yaml.Node]bool{}, map[string]bool{}
+	d.parents, d.aliased = map[*yaml.Node]*yaml.Node{}, map[*yaml.Node]bool{}
 	d.index(top.Content[0])
 	if d.root = d.find(top.Content[0]); d.root == nil {
 		return &Error{d.object.Line, "the kind and name of the object are not written out here"}

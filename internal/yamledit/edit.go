@@ -80,22 +80,24 @@ func (d *document) styleIn(n *yaml.Node) style {
 	return s
 }
 
-// add puts a new item at place i of a list, or a new member last in a map.
-func (d *document) add(n *yaml.Node, i int, name string, v *value) {
+// add puts new items at place i of a list, or one new member last in a map.
+func (d *document) add(n *yaml.Node, i int, name string, values []*value) {
 	s := d.styleIn(n)
-	var lines []string
-	switch {
-	case n.Kind == yaml.MappingNode:
-		i, lines = count(n), s.member(name, v)
-	case count(n) == 0:
-		lines = s.item(v)
-	default:
+	if n.Kind == yaml.SequenceNode && count(n) > 0 {
 		neighbour := child(n, max(i-1, 0))
 		s.quotes, s.compact = neighbour.Style, isFlow(neighbour)
-		lines = s.item(v)
 	}
+	var lines []string
+	for _, v := range values {
+		if n.Kind == yaml.MappingNode {
+			lines = s.member(name, v)
+		} else {
+			lines = append(lines, s.item(v)...)
+		}
+	}
+	inline := strings.Join(lines, ", ")
 	if count(n) == 0 {
-		d.splice(d.start(n)+1, d.start(n)+1, lines[0])
+		d.splice(d.start(n)+1, d.start(n)+1, inline)
 		return
 	}
 	next := d.element(n, max(i-1, 0))
@@ -103,16 +105,20 @@ func (d *document) add(n *yaml.Node, i int, name string, v *value) {
 	case !isFlow(n) || d.standsAlone(next):
 		d.addLines(n, next, i == 0, lines)
 	case i == 0:
-		d.splice(next.start, next.start, lines[0]+", ")
+		d.splice(next.start, next.start, inline+", ")
 	default:
-		d.splice(next.end, next.end, ", "+lines[0])
+		d.splice(next.end, next.end, ", "+inline)
 	}
 }
 
 // addLines puts lines before or after an element that has its lines to itself.
 func (d *document) addLines(n *yaml.Node, beside span, before bool, lines []string) {
 	indent := d.indent(beside.start)
-	text := indent + strings.Join(lines, d.newline+indent)
+	between := d.newline + indent
+	if isFlow(n) {
+		between = "," + between
+	}
+	text := indent + strings.Join(lines, between)
 	if isFlow(n) && (before || d.comma(beside.end) >= 0) {
 		text += ","
 	} else if isFlow(n) {
@@ -210,10 +216,17 @@ func (d *document) removeFromFlow(n *yaml.Node, i int, e span) {
 	}
 }
 
-// move puts the item at from before the one at to. Items that have their lines to themselves take their comments along.
-func (d *document) move(list *yaml.Node, from, to int) {
+// arrange puts at each place of a list the item that order names. Items that have their lines to themselves take their comments along.
+func (d *document) arrange(list *yaml.Node, order []int) {
+	first, last := 0, len(order)-1
+	for first < last && order[first] == first {
+		first++
+	}
+	for last > first && order[last] == last {
+		last--
+	}
 	var bodies, headings, tails []span
-	for i := to; i <= from; i++ {
+	for i := first; i <= last; i++ {
 		e := d.element(list, i)
 		if bodies = append(bodies, e); d.standsAlone(e) {
 			tail := span{e.end, d.lineEnd(e.end)}
@@ -228,8 +241,8 @@ func (d *document) move(list *yaml.Node, from, to int) {
 			continue
 		}
 		for i, part := range parts {
-			previous := parts[(i+len(parts)-1)%len(parts)]
-			d.splice(part.start, part.end, d.text[previous.start:previous.end])
+			source := parts[order[first+i]-first]
+			d.splice(part.start, part.end, d.text[source.start:source.end])
 		}
 	}
 }

@@ -57,12 +57,9 @@ func Apply(file []byte, o Object, patch []Op) ([]byte, error) {
 	if newline := lineBreak.Find(text[start:]); newline != nil {
 		d.newline = string(newline)
 	}
-	for _, op := range patch {
-		if err := d.apply(op); err != nil {
-			return nil, err
-		}
+	if err := d.apply(patch); err != nil {
+		return nil, err
 	}
-	d.flush()
 	return enc.NewEncoder().Bytes(bytes.Join([][]byte{text[:start], []byte(d.text), text[end:]}, nil))
 }
 
@@ -104,65 +101,36 @@ func documentAt(text []byte, line int) (start, end, before int) {
 	return start, end, before
 }
 
-func (d *document) apply(op Op) error {
-	// New values for scalars move nothing that another needs, so a run of them shares one parse.
-	if op.Op != "replace" || d.reshaped || d.replaced[op.Path] {
-		d.flush()
+func (d *document) apply(patch []Op) error {
+	if len(patch) == 0 {
+		return nil
 	}
-	if d.root == nil {
-		if err := d.parse(); err != nil {
+	if err := d.parse(); err != nil {
+		return err
+	}
+	played := d.root
+	d.steps = map[*yaml.Node][]step{}
+	for _, op := range patch {
+		if err := d.play(op); err != nil {
 			return err
 		}
 	}
-	parent, name, err := d.holder(op.Path)
-	if err != nil {
-		return err
+	for {
+		if err := d.parse(); err != nil {
+			return err
+		}
+		if !d.advance(played, d.root) {
+			return d.unsafe()
+		}
+		if len(d.edits) == 0 {
+			return nil
+		}
+		d.flush()
 	}
-	v, err := parseValue(op.Value)
-	if err != nil {
-		return err
-	}
-	i := indexOf(parent, name)
-	if op.Op == "add" && (parent.Kind == yaml.MappingNode && i < 0 || parent.Kind == yaml.SequenceNode && i >= 0 && i <= count(parent)) {
-		d.reshaped = true
-		d.add(parent, i, name, v)
-		return nil
-	}
-	if i < 0 || i >= count(parent) {
-		return d.absent(parent, name)
-	}
-	if op.Op == "move" {
-		return d.applyMove(op, parent, i)
-	}
-	old := child(parent, i)
-	if err := d.unshared(old, true); err != nil {
-		return err
-	}
-	switch op.Op {
-	case "replace":
-		d.replaced[op.Path], d.reshaped = true, old.Kind != yaml.ScalarNode || v.isCollection()
-		d.replace(parent, i, v)
-	case "remove":
-		d.reshaped = true
-		d.remove(parent, i)
-	default:
-		return fmt.Errorf("cannot %s %s", op.Op, op.Path)
-	}
-	return nil
 }
 
-func (d *document) applyMove(op Op, list *yaml.Node, to int) error {
-	source, name, err := d.holder(op.From)
-	if err != nil {
-		return err
-	}
-	from := indexOf(source, name)
-	if source != list || list.Kind != yaml.SequenceNode || from < to || from >= count(list) {
-		return fmt.Errorf("cannot move %s to %s", op.From, op.Path)
-	}
-	d.reshaped = true
-	d.move(list, from, to)
-	return nil
+func (d *document) unsafe() error {
+	return &Error{d.object.Line, "this document is written in a way that cannot be edited safely"}
 }
 
 var unescape = strings.NewReplacer("~1", "/", "~0", "~")
