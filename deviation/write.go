@@ -3,6 +3,7 @@ package deviation
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/plumb-net/plumb/internal/ledger"
@@ -184,19 +185,30 @@ func (w Write) resend(running tree.Node, now time.Time) (Write, Step) {
 }
 
 func (w Write) readBack(running tree.Node) []*difference {
+	created := sync.OnceValue(w.created)
 	return slices.DeleteFunc(compareOnce(view{want: w.plan.written, have: running}), func(diff *difference) bool {
+		if diff.want.Kind() == tree.List || diff.want.IsValue() {
+			return !diff.want.IsValue()
+		}
+		for p := diff.path; len(p) > 0; p = p.Parent() {
+			if created()[p.Qualified()] {
+				return false
+			}
+		}
 		// An entry that was there before the write and is gone now is someone's doing.
-		return diff.want.Kind() == tree.List || !diff.want.IsValue() && !w.creates(diff.path)
+		return true
 	})
 }
 
-func (w Write) creates(p path.Path) bool {
+// created returns the qualified paths of what the write creates.
+func (w Write) created() map[string]bool {
+	paths := map[string]bool{}
 	for _, e := range w.plan.Edits {
-		if e.Op == Create && e.change.Path.Contains(p) {
-			return true
+		if e.Op == Create {
+			paths[e.change.Path.Qualified()] = true
 		}
 	}
-	return false
+	return paths
 }
 
 // pin returns the next ledger, with what read back the same way twice.
