@@ -173,6 +173,7 @@ func (d *decision) overwriteAll(before tree.Node, applied *intent.Sum, fixes []*
 			}
 		}
 	}
+	d.suitReverted(&running, before, applied, fixes)
 	return running.Root()
 }
 

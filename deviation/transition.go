@@ -157,6 +157,7 @@ func (t *transition) run() *Problem {
 		t.clear(p, t.next.Tree.Get(p), t.result.Get(p))
 	}
 	t.restore(nil, t.found.Root(), t.scopes(), true)
+	t.suitSharedOrders()
 	t.keepSpared()
 	return nil
 }

@@ -66,17 +66,20 @@ func FindConflict(settled, newcomers []*Intent) *Conflict {
 	for _, in := range newcomers {
 		joined[in.Priority] = tree.Node{}
 	}
+	// Orders that agree in pairs may not all fit one sum, which from then on does not speak for each.
+	strained := map[int32]bool{}
 	all := slices.Concat(settled, newcomers)
 	for i, in := range all {
 		others, relevant := joined[in.Priority]
 		if !relevant {
 			continue
 		}
-		if i >= len(settled) {
-			if _, clashes := Clash(others, in.Tree); clashes {
-				if c := conflictWith(all[:i], in); c != nil {
-					return c
-				}
+		if _, clashes := Clash(others, in.Tree); clashes {
+			strained[in.Priority] = true
+		}
+		if i >= len(settled) && strained[in.Priority] {
+			if c := conflictWith(all[:i], in); c != nil {
+				return c
 			}
 		}
 		joined[in.Priority] = tree.Overlay(others, in.Tree)

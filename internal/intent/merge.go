@@ -51,7 +51,7 @@ func join(parts []tree.Node) (joined tree.Node) {
 	for _, part := range slices.Backward(parts) {
 		joined = tree.Overlay(joined, part)
 	}
-	return joined
+	return suitAll(joined, parts)
 }
 
 // withoutRivals returns n without the cases that lose to those in chosen.

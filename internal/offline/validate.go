@@ -113,7 +113,8 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 	)
 	for _, i := range byStrength(configs) {
 		in, rivals, before := configs[i].Intent, disputed, found
-		if _, clashes := intent.Clash(undisputed[in.Priority], in.Tree); clashes {
+		_, clashes := intent.Clash(undisputed[in.Priority], in.Tree)
+		if clashes {
 			rivals = stronger
 		}
 		for _, rival := range rivals {
@@ -128,7 +129,7 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 				}
 			}
 		}
-		if stronger = append(stronger, in); found > before {
+		if stronger = append(stronger, in); clashes || found > before {
 			disputed = append(disputed, in)
 		} else {
 			undisputed[in.Priority] = tree.Overlay(undisputed[in.Priority], in.Tree)

@@ -1,0 +1,99 @@
+package deviation_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plumb-net/plumb/internal/yang/tree"
+)
+
+// An aclWorld has Configs that take their rules from one long order, so there is a way to give each its own.
+type aclWorld struct {
+	*world
+	*rand.Rand
+	order  []int
+	script *strings.Builder
+}
+
+func newACLWorld(t *testing.T, seed uint64) aclWorld {
+	r, script := rand.New(rand.NewPCG(seed, 5)), &strings.Builder{}
+	return aclWorld{newWorld(t, script), r, r.Perm(6), script}
+}
+
+func (w aclWorld) someRules() string {
+	var names []string
+	for _, i := range slices.Sorted(slices.Values(w.Perm(len(w.order))[:1+w.IntN(3)])) {
+		names = append(names, fmt.Sprint("r", w.order[i]))
+	}
+	return rules(names...)
+}
+
+func (w aclWorld) configure(name string) {
+	w.do(fmt.Sprintf("config %s revertive=false priority=%d", name, w.IntN(2)), []string{w.someRules()})
+}
+
+// deviating returns the Configs that wait, have a deviation, or lack their order.
+func (w aclWorld) deviating() (names []string) {
+	p := w.path("/acl[name=in]/rule")
+	for _, out := range w.decide().Outcomes {
+		if !out.Current || len(out.Accepted) > 0 || !tree.SameOrder(w.configs[out.Name].Intent.Tree.Get(p), w.device.Get(p)) {
+			names = append(names, out.Name)
+		}
+	}
+	return names
+}
+
+func TestConfigsThatShareRulesAllHaveTheirOrder(t *testing.T) {
+	for seed := range uint64(*plots * 5) {
+		w := newACLWorld(t, seed)
+		if seed%2 == 0 {
+			w.do("device set "+w.someRules(), nil)
+			w.order = w.Perm(len(w.order))
+		}
+		for range 8 {
+			for range 1 + w.IntN(2) {
+				if name := pick(w.Rand, []string{"a", "b", "c", "d"}); w.configs[name] == nil || !w.configs[name].Deleting && w.IntN(4) > 0 {
+					w.configure(name)
+				} else {
+					w.do("delete "+name, nil)
+				}
+			}
+			if w.settle(); w.deviating() != nil {
+				t.Fatalf("seed %d: %v lack their order:\n%s", seed, w.deviating(), w.script)
+			}
+		}
+	}
+}
+
+func TestARejectedOrderCostsNoOtherConfigItsOwn(t *testing.T) {
+	for seed := range uint64(*plots * 5) {
+		w := newACLWorld(t, seed)
+		for _, name := range []string{"a", "b", "c", "d"} {
+			w.configure(name)
+		}
+		w.settle()
+		p := w.path("/acl[name=in]/rule")
+		entries := slices.Collect(w.device.Get(p).All())
+		w.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+		list, _ := tree.NewList(p.Last().Node, entries[w.IntN(2):])
+		w.device = w.device.Set(p, list)
+		w.settle()
+		for range 20 {
+			before := w.deviating()
+			i := slices.IndexFunc(before, func(name string) bool { return w.configs[name].Deviation != nil })
+			if i < 0 {
+				break
+			}
+			w.run("deviation " + before[i] + " delete")
+			if slices.ContainsFunc(w.deviating(), func(name string) bool { return !slices.Contains(before, name) }) {
+				t.Fatalf("seed %d: %v deviate, and only %v did:\n%s", seed, w.deviating(), before, w.script)
+			}
+		}
+		if left := w.deviating(); left != nil {
+			t.Fatalf("seed %d: %v still deviate:\n%s", seed, left, w.script)
+		}
+	}
+}
