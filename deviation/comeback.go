@@ -5,6 +5,7 @@ import (
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
+	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 // A Config that has vanished is in conflict with none. If it comes back, its record
@@ -24,11 +25,19 @@ func (d *decision) cede() bool {
 	}
 	records := slices.Clone(d.records)
 	for i, r := range d.records {
-		for j := 0; d.cameBack(i) && j < len(records); j++ {
-			other := records[j]
+		if !d.cameBack(i) {
+			continue
+		}
+		var others []tree.Node
+		for j, other := range records {
 			if j != i && other != nil && !d.Configs[j].Gone && other.Priority == r.Priority && (!d.cameBack(j) || !other.Applied.Before(r.Applied)) {
-				records[i] = ceded(records[i], other)
+				others = append(others, other.Tree)
 			}
+		}
+		if left := ceded(r.Tree, others); !tree.Same(left, r.Tree) {
+			rest := *r.Intent
+			rest.Tree = left
+			records[i] = &ledger.Record{Intent: &rest, UID: r.UID, Generation: r.Generation, Applied: r.Applied}
 		}
 	}
 	switch {
@@ -49,15 +58,26 @@ func (d *decision) cameBack(i int) bool {
 	return d.records[i] != nil && d.records[i].UID != d.Configs[i].UID && !d.Configs[i].Gone
 }
 
-// ceded returns r without the places at which it disagrees with other, or r itself if there are none.
-func ceded(r, other *ledger.Record) *ledger.Record {
-	for {
-		at, clashes := intent.Clash(other.Tree, r.Tree)
+// ceded returns own without what disagrees with the others. Of a list that is in
+// another order it keeps the entries, and takes their order if there is one that suits all.
+func ceded(own tree.Node, others []tree.Node) tree.Node {
+	arranged := map[string]bool{}
+	for i := 0; i < len(others); {
+		at, clashes := intent.Clash(others[i], own)
 		if !clashes {
-			return r
+			i++
+			continue
 		}
-		rest := *r.Intent
-		rest.Tree = rest.Tree.Delete(at)
-		r = &ledger.Record{Intent: &rest, UID: r.UID, Generation: r.Generation, Applied: r.Applied}
+		list := own.Get(at)
+		if tree.SameOrder(list, others[i].Get(at)) || arranged[at.Qualified()] {
+			own = own.Delete(at)
+			continue
+		}
+		orders := make([]tree.Node, len(others))
+		for j, other := range others {
+			orders[j] = other.Get(at)
+		}
+		own, arranged[at.Qualified()], i = own.Set(at, intent.Suit(list, orders)), true, 0
 	}
+	return own
 }
