@@ -142,6 +142,10 @@ var growths = []growth{
 		s.run("config last", s.item(s.n, 1))
 		s.configure("c", "", func(i int) string { return s.item(i, 1) + "\n" + s.item(s.n, 1) })
 	}, writes(2)},
+	{"link-in-a-chain", "many-ordered", func(s site) {
+		s.run("config first", s.item(0, 1))
+		s.configure("c", "", func(i int) string { return s.item(i*7%s.n, 1) + "\n" + s.item(i*7%s.n+1, 1) })
+	}, writes(2)},
 	{"delete-half-with-replace", "many", func(s site) {
 		s.byHand(2)
 		s.configure("c", "", func(i int) string { return "replace " + s.item(i, 1) })

@@ -1,6 +1,8 @@
 package deviation
 
 import (
+	"slices"
+
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -9,9 +11,14 @@ import (
 // To give one Config its order moves entries that another may have too. This file puts
 // right what that does to the other, so that plumb's own write is never an order's drift.
 
-// suitSharedOrders does so in each list that a change has a part in with other Configs.
+// suitSharedOrders untangles each list that a change has a part in with other Configs.
 func (t *transition) suitSharedOrders() {
-	done := map[string]bool{}
+	done, spared := map[string]bool{}, map[string][]tree.Node{}
+	for _, dr := range t.spared {
+		if dr.Reason == Changed && dr.value.Ordered() {
+			spared[dr.qualified] = append(spared[dr.qualified], dr.value)
+		}
+	}
 	var walk func(p path.Path, was, now, old, next tree.Node)
 	walk = func(p path.Path, was, now, old, next tree.Node) {
 		if !next.Exists() || tree.Same(was, old) && tree.Same(now, next) {
@@ -19,7 +26,7 @@ func (t *transition) suitSharedOrders() {
 		}
 		if next.Ordered() && !done[p.Qualified()] {
 			done[p.Qualified()] = true
-			t.suitOrder(p, old, next)
+			t.suitOrder(p, old, next, spared[p.Qualified()])
 		}
 		for w, n := range tree.Pairs(was, now) {
 			if c := tree.Either(w, n); !c.IsValue() {
@@ -38,60 +45,103 @@ func (t *transition) suitSharedOrders() {
 	}
 }
 
-// suitOrder gives each Config its order in the list at p, unless that had drifted
-// and is still the same. old and next are what the intents have there.
-func (t *transition) suitOrder(p path.Path, old, next tree.Node) {
-	list, before := t.result.Get(p), t.start.Get(p)
-	if !t.d.keepsOrder(list) || !t.d.keepsOrder(next) || tree.SameOrder(next, list) {
+// A tangle holds the orders that matter in one list after a write, from the first to be met to the last.
+// The first two kinds come from one sum and so fit together, which is why reverts come to an end.
+type tangle struct {
+	before tree.Node // the list as the device has it
+
+	asked   []tree.Node // what the write is for
+	held    []tree.Node // of the other Configs that have their order
+	drifted []tree.Node // how the device has the entries of those that do not
+	wished  []tree.Node // what is intended, but is no reason to undo drift
+}
+
+// leave notes a Config whose order the write is not for.
+func (g *tangle) leave(order tree.Node) {
+	have := tree.Restrict(g.before, order)
+	if !tree.SameOrder(order, have) {
+		g.drifted = append(g.drifted, have)
 		return
 	}
-	had := map[string]tree.Node{}
+	if g.held = append(g.held, have); have.Len() < order.Len() {
+		g.wished = append(g.wished, order)
+	}
+}
+
+func (g *tangle) knots(list tree.Node) []tree.Node {
+	return intent.Untangle(list, slices.Concat(g.asked, g.held, g.drifted, g.wished))
+}
+
+// suitOrder untangles the list at p. old and next are what the intents have there.
+// An order that has drifted stays so, unless its own Config changes it. So do the spared ones, of Configs that go.
+func (t *transition) suitOrder(p path.Path, old, next tree.Node, spared []tree.Node) {
+	list, g := t.result.Get(p), tangle{before: t.start.Get(p), drifted: spared}
+	if !t.d.keepsOrder(list) || !t.d.keepsOrder(next) || tree.SameOrder(next, list) && tree.SameOrder(old, g.before) {
+		return
+	}
+	had, changed := map[string]tree.Node{}, map[string]bool{}
 	for in, own := range t.old.Setters(p) {
 		if own.Len() > 1 {
 			had[in.Name] = tree.Restrict(old, own)
 		}
 	}
-	var orders []tree.Node
+	for u := range t.ownChanges().setting(p) {
+		changed[u.next.Name] = true
+	}
 	for in, own := range t.next.Setters(p) {
 		if own.Len() < 2 {
 			continue
 		}
-		if was, now := had[in.Name], tree.Restrict(next, own); tree.SameOrder(was, before) || !tree.SameOrder(was, now) {
-			orders = append(orders, now)
+		was, now := had[in.Name], tree.Restrict(next, own)
+		switch held, moved := tree.SameOrder(was, g.before), !tree.SameOrder(was, now); {
+		case changed[in.Name] && (held || moved):
+			g.asked = append(g.asked, now)
+		case held && moved:
+			// Another Config has come to overrule it, or has ceased to.
+			g.wished = append(g.wished, now)
+		default:
+			g.leave(now)
 		}
 	}
-	t.result.Set(p, intent.Suit(list, orders))
+	for _, knot := range g.knots(list) {
+		arranged, placed := t.reorder(p, list, tree.Restrict(g.before, knot), tree.Restrict(knot, g.before))
+		list = tree.Place(arranged, placed, knot)
+	}
+	t.result.Set(p, list)
 }
 
-// suitReverted does so in the lists in which the fixes have put back an entry or an order. before is running without them.
+// suitReverted untangles the lists in which the fixes have put back an entry or an order. before is running without them.
 func (d *decision) suitReverted(running *tree.Editor, before tree.Node, applied *intent.Sum, fixes []*fix) {
+	type place struct{ config, list string }
 	var lists []path.Path
-	asked := map[string][]tree.Node{}
+	tangles, reordered := map[string]*tangle{}, map[place]bool{}
 	for _, f := range fixes {
 		if !f.to.Exists() || !f.to.Schema().OrderedByUser || f.to.IsValue() {
 			continue
 		}
 		p := listOf(f.Path)
-		orders, known := asked[p.Qualified()]
-		if !known {
-			lists = append(lists, p)
+		id := p.Qualified()
+		if tangles[id] == nil {
+			lists, tangles[id] = append(lists, p), &tangle{before: before.Get(p)}
 		}
 		if f.to.Ordered() {
-			orders = append(orders, f.to)
+			tangles[id].asked, reordered[place{f.Config, id}] = append(tangles[id].asked, f.to), true
 		}
-		asked[p.Qualified()] = orders
 	}
 	for _, p := range lists {
-		list, had, want := running.Get(p), before.Get(p), applied.Tree.Get(p)
-		if !d.keepsOrder(list) || !d.keepsOrder(want) || tree.SameOrder(want, list) {
+		id := p.Qualified()
+		list, want, g := running.Get(p), applied.Tree.Get(p), tangles[id]
+		if !d.keepsOrder(list) || !d.keepsOrder(want) || g.asked == nil && tree.SameOrder(want, list) {
 			continue
 		}
-		orders := asked[p.Qualified()]
-		for _, share := range applied.Shares(p) {
-			if tree.SameOrder(share.Tree, had) {
-				orders = append(orders, share.Tree)
+		for in, own := range applied.Setters(p) {
+			if own.Len() > 1 && !reordered[place{in.Name, id}] {
+				g.leave(tree.Restrict(want, own))
 			}
 		}
-		running.Set(p, intent.Suit(list, orders))
+		for _, knot := range g.knots(list) {
+			list = tree.Place(tree.Arrange(list, tree.Restrict(knot, g.before)), g.before, knot)
+		}
+		running.Set(p, list)
 	}
 }

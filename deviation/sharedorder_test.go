@@ -68,6 +68,30 @@ func TestConfigsThatShareRulesAllHaveTheirOrder(t *testing.T) {
 	}
 }
 
+func keysOf(list tree.Node) (keys []string) {
+	for e := range list.All() {
+		keys = append(keys, e.Keys()[0])
+	}
+	return keys
+}
+
+func suitsAll(keys []string, orders [][]string) bool {
+	return !slices.ContainsFunc(orders, func(order []string) bool {
+		present := slices.DeleteFunc(slices.Clone(order), func(key string) bool { return !slices.Contains(keys, key) })
+		return !slices.IsSortedFunc(present, func(a, b string) int { return slices.Index(keys, a) - slices.Index(keys, b) })
+	})
+}
+
+// canSuitAll tries every way to put the rest after first.
+func canSuitAll(first, rest []string, orders [][]string) bool {
+	for i, key := range rest {
+		if canSuitAll(append(first, key), slices.Concat(rest[:i], rest[i+1:]), orders) {
+			return true
+		}
+	}
+	return len(rest) == 0 && suitsAll(first, orders)
+}
+
 func TestARejectedOrderCostsNoOtherConfigItsOwn(t *testing.T) {
 	for seed := range uint64(*plots * 5) {
 		w := newACLWorld(t, seed)
@@ -87,9 +111,18 @@ func TestARejectedOrderCostsNoOtherConfigItsOwn(t *testing.T) {
 			if i < 0 {
 				break
 			}
+			// The others keep their order if they have it, and the accepted one if not.
+			var orders [][]string
+			for name, c := range w.configs {
+				own, have := c.Intent.Tree.Get(p), w.device.Get(p)
+				if name != before[i] && !tree.SameOrder(own, have) {
+					own = tree.Restrict(have, own)
+				}
+				orders = append(orders, keysOf(own))
+			}
 			w.run("deviation " + before[i] + " delete")
-			if slices.ContainsFunc(w.deviating(), func(name string) bool { return !slices.Contains(before, name) }) {
-				t.Fatalf("seed %d: %v deviate, and only %v did:\n%s", seed, w.deviating(), before, w.script)
+			if got := keysOf(w.device.Get(p)); !suitsAll(got, orders) && canSuitAll(nil, got, orders) {
+				t.Fatalf("seed %d: %v lacks one of the orders %v:\n%s", seed, got, orders, w.script)
 			}
 		}
 		if left := w.deviating(); left != nil {

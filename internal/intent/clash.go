@@ -67,17 +67,21 @@ func FindConflict(settled, newcomers []*Intent) *Conflict {
 		joined[in.Priority] = tree.Node{}
 	}
 	// Orders that agree in pairs may not all fit one sum, which from then on does not speak for each.
-	strained := map[int32]bool{}
+	var strained *orderIndex
 	all := slices.Concat(settled, newcomers)
 	for i, in := range all {
 		others, relevant := joined[in.Priority]
 		if !relevant {
 			continue
 		}
-		if _, clashes := Clash(others, in.Tree); clashes {
-			strained[in.Priority] = true
-		}
-		if i >= len(settled) && strained[in.Priority] {
+		disputed := !clash(nil, others, in.Tree, func(p path.Path) bool {
+			byOrder := others.Get(p).Ordered()
+			if byOrder && strained == nil {
+				strained = newOrderIndex(all)
+			}
+			return byOrder
+		})
+		if i >= len(settled) && (disputed || strained != nil && strained.disputes(i)) {
 			if c := conflictWith(all[:i], in); c != nil {
 				return c
 			}

@@ -2,6 +2,8 @@ package intent_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,6 +120,30 @@ func TestOnlyEqualPrioritiesConflict(t *testing.T) {
 	} {
 		if c := intent.FindConflict(settled, []*intent.Intent{tc.newcomer}); (c != nil) != tc.conflict {
 			t.Errorf("%s: conflict is %v", codec.EncodePlain(tc.newcomer.Tree), c)
+		}
+	}
+}
+
+func TestAConflictOverAnOrderIsOneBetweenTwoIntents(t *testing.T) {
+	for seed := range uint64(100) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		var settled []*intent.Intent
+		for i := range 12 {
+			var rules []string
+			for _, n := range r.Perm(6)[:1+r.IntN(3)] {
+				rules = append(rules, fmt.Sprintf(`{"name":"r%d"}`, n))
+			}
+			in := compile(t, fmt.Sprint("c", i), r.Int32N(2), "/acl[name=in]/rule ["+strings.Join(rules, ",")+"]")
+			want := slices.ContainsFunc(settled, func(rival *intent.Intent) bool {
+				_, clashes := intent.Clash(rival.Tree, in.Tree)
+				return clashes && rival.Priority == in.Priority
+			})
+			if c := intent.FindConflict(settled, []*intent.Intent{in}); (c != nil) != want {
+				t.Fatalf("seed %d: the conflict of %s is %v, want one: %t", seed, in.Name, c, want)
+			}
+			if !want {
+				settled = append(settled, in)
+			}
 		}
 	}
 }

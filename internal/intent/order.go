@@ -6,22 +6,85 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
-// Suit returns a user-ordered list in an order that agrees with each of the orders, which are
-// lists too. One that cannot be had with those before it is passed over. An entry moves
-// only if it must: to right before the first that is to follow it.
+// Untangle finds a way for a user-ordered list to agree with each of the orders, which are lists
+// too. One that cannot be had with those before it is passed over. It returns the knots
+// that are not right yet, each in the order to give it. A knot is the entries of the orders that are linked by shared ones.
+func Untangle(list tree.Node, orders []tree.Node) (knots []tree.Node) {
+	if !slices.ContainsFunc(orders, func(order tree.Node) bool { return !tree.SameOrder(order, list) }) {
+		return nil
+	}
+	for _, linked := range link(list, orders) {
+		entries := tree.Node{}
+		for _, order := range linked {
+			entries = tree.Merge(entries, order)
+		}
+		knot := tree.Arrange(entries, list)
+		if sorted := suitKnot(knot, linked); !tree.SameOrder(knot, sorted) {
+			knots = append(knots, sorted)
+		}
+	}
+	return knots
+}
+
+// Suit returns list untangled. The entries of a knot trade places, and no other moves.
 func Suit(list tree.Node, orders []tree.Node) tree.Node {
-	var kept []tree.Node
+	for _, knot := range Untangle(list, orders) {
+		list = tree.Arrange(list, knot)
+	}
+	return list
+}
+
+// link groups the orders by knot, cut down to the keys of the entries that list has.
+func link(list tree.Node, orders []tree.Node) (groups [][]tree.Node) {
+	var cut []tree.Node
+	holders := map[scopeStep][]int{}
 	for _, order := range orders {
+		order = order.Map(func(e tree.Node) tree.Node {
+			if !list.Peer(e).Exists() {
+				return tree.Node{}
+			}
+			return e.Shell()
+		})
 		if order.Len() < 2 {
 			continue
 		}
-		if tree.SameOrder(order, list) {
+		for e := range order.All() {
+			holders[stepTo(e)] = append(holders[stepTo(e)], len(cut))
+		}
+		cut = append(cut, order)
+	}
+	group := make([]int, len(cut)) // from 1
+	for first := range cut {
+		if group[first] == 0 {
+			groups = append(groups, nil)
+			for todo := []int{first}; len(todo) > 0; todo = todo[1:] {
+				if i := todo[0]; group[i] == 0 {
+					group[i] = len(groups)
+					for e := range cut[i].All() {
+						todo = append(todo, holders[stepTo(e)]...)
+						delete(holders, stepTo(e))
+					}
+				}
+			}
+		}
+		groups[group[first]-1] = append(groups[group[first]-1], cut[first])
+	}
+	return groups
+}
+
+func suitKnot(knot tree.Node, orders []tree.Node) tree.Node {
+	if sorted, possible := sortBy(knot, orders); possible {
+		return sorted
+	}
+	var kept []tree.Node
+	for _, order := range orders {
+		if tree.SameOrder(order, knot) {
 			kept = append(kept, order)
-		} else if sorted, possible := sortBy(list, append(kept, order)); possible {
-			list, kept = sorted, append(kept, order)
+		} else if sorted, possible := sortBy(knot, append(kept, order)); possible {
+			knot, kept = sorted, append(kept, order)
 		}
 	}
-	return list
+	return knot
 }
 
 // sortBy is a stable topological sort. It returns false if the orders go round in a circle.
@@ -30,10 +93,10 @@ func sortBy(list tree.Node, orders []tree.Node) (tree.Node, bool) {
 	for _, order := range orders {
 		var previous tree.Node
 		for e := range order.All() {
-			if e = list.Peer(e); e.Exists() && previous.Exists() {
+			if previous.Exists() {
 				ahead[stepTo(e)] = append(ahead[stepTo(e)], previous)
 			}
-			previous = tree.Either(e, previous)
+			previous = e
 		}
 	}
 	var (
@@ -57,8 +120,8 @@ func sortBy(list tree.Node, orders []tree.Node) (tree.Node, bool) {
 			return list, false
 		}
 	}
-	like, _ := tree.NewList(list.Schema(), sorted)
-	return tree.Arrange(list, like), true
+	list, _ = tree.NewList(list.Schema(), sorted)
+	return list, true
 }
 
 // suitAll returns joined with each user-ordered list suited to the parts, from the strongest to the weakest.
@@ -77,7 +140,14 @@ func suitAll(joined tree.Node, parts []tree.Node) tree.Node {
 	if !joined.Ordered() {
 		return joined
 	}
-	return Suit(joined, parts)
+	// What a loser is left with must not hang on parts that state no order.
+	var stated tree.Node
+	for _, part := range slices.Backward(parts) {
+		if part.Len() > 1 {
+			stated = tree.Overlay(stated, part)
+		}
+	}
+	return tree.Arrange(joined, Suit(stated, parts))
 }
 
 // disordered reports whether joined has any list of a part in another order.
