@@ -47,7 +47,7 @@ test-interop: tools ## Run the tests against real programs and real models
 demo: build ## Start a lab, and show drift reverted, accepted and rejected
 	go run ./internal/demo bin/plumb
 
-bench: tools ## Print each figure of speed and memory beside its goal; all of them take about an hour
+bench: tools ## Print each figure of speed and memory beside its goal; all of them take an hour or more
 	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./deviation ./test/interop/engine ./test/interop/system $(TESTFLAGS)
 
 generate: ## Regenerate the deep copies, CRDs, RBAC, gRPC code and docs/reference

@@ -3,7 +3,9 @@
 // subinterfaces with a VLAN, an IPv4 address and an IPv6 address.
 //
 // It is written as text, with no help from the code that it measures.
-// Every function is safe for concurrent use.
+//
+// The package also takes those measures. They are of the whole process, so nothing
+// else may run in it meanwhile. Every other function is safe for concurrent use.
 package workload
 
 import (
