@@ -155,15 +155,21 @@ func TestTheDatabaseGivesBackTheRoomOfOldRevisions(t *testing.T) {
 	}
 }
 
-// closeAsFull leaves a database as one that has gone over its quota.
-func closeAsFull(t *testing.T, db *etcd) {
+// markAsFull makes a database one that has gone over its quota.
+func markAsFull(t *testing.T, db *etcd) {
 	_, err := db.member.Server.Alarm(t.Context(), &etcdserverpb.AlarmRequest{
 		Action: etcdserverpb.AlarmRequest_ACTIVATE, Alarm: etcdserverpb.AlarmType_NOSPACE, MemberID: uint64(db.member.Server.MemberID()),
 	})
 	check(t, err)
 	_, err = db.client.Put(t.Context(), "k", "v")
 	wantError(t, err, "space exceeded")
-	check(t, db.close())
+}
+
+func writeOldRevisions(t *testing.T, db *etcd) {
+	for range 20 {
+		_, err := db.client.Put(t.Context(), "k", strings.Repeat("x", 500_000))
+		check(t, err)
+	}
 }
 
 func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
@@ -171,11 +177,9 @@ func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
 	check(t, start(t, dir).Close())
 	db, err := startEtcd(t.Context(), (&stateDir{root: dir}).etcdPath())
 	check(t, err)
-	for range 20 {
-		_, err = db.client.Put(t.Context(), "k", strings.Repeat("x", 500_000))
-		check(t, err)
-	}
-	closeAsFull(t, db)
+	writeOldRevisions(t, db)
+	markAsFull(t, db)
+	check(t, db.close())
 
 	before := databaseSize(t, dir)
 	s, err := Start(t.Context(), Options{Dir: dir, upkeep: upkeep{every: time.Hour, slack: 1 << 20, full: quota}})
@@ -185,6 +189,22 @@ func TestADatabaseThatWasOverItsQuotaTakesWritesAgain(t *testing.T) {
 		t.Errorf("the database went from %d to %d bytes", before, after)
 	}
 	_, err = clientFor(t, dir).CoreV1().ConfigMaps("default").Create(t.Context(), bulky("m", 1), metav1.CreateOptions{})
+	check(t, err)
+}
+
+func TestAFullDatabaseShrinksThoughAReaderHoldsItsOldPages(t *testing.T) {
+	db, err := startEtcd(t.Context(), t.TempDir())
+	check(t, err)
+	defer db.close()
+	writeOldRevisions(t, db)
+	markAsFull(t, db)
+	file := db.member.Server.Backend()
+	file.ForceCommit()
+	before := file.Size()
+
+	time.AfterFunc(500*time.Millisecond, file.ConcurrentReadTx().RUnlock) // The rewrite waits for it.
+	check(t, upkeep{slack: 1 << 20, full: before / 4}.tidy(t.Context(), db))
+	_, err = db.client.Put(t.Context(), "k", "v")
 	check(t, err)
 }
 
@@ -200,7 +220,8 @@ func TestADatabaseFullOfObjectsStartsAndCanBeEmptied(t *testing.T) {
 	check(t, first.Close())
 	db, err := startEtcd(t.Context(), (&stateDir{root: dir}).etcdPath())
 	check(t, err)
-	closeAsFull(t, db)
+	markAsFull(t, db)
+	check(t, db.close())
 
 	small := upkeep{every: 200 * time.Millisecond, slack: 1 << 20, full: 5 << 20}
 	widgets, err := os.ReadFile("testdata/crd/widgets.yaml")

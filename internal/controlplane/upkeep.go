@@ -57,16 +57,19 @@ func (u upkeep) start(starting context.Context, db *etcd) (stop func() error) {
 func (u upkeep) tidy(ctx context.Context, db *etcd) error {
 	server := db.member.Server
 	file, alarms := server.Backend(), server.Alarms()
+	var compacted bool
 	if len(alarms) > 0 {
 		// The API server drops old revisions with a write, which etcd now refuses.
 		_, err := db.client.Compact(ctx, server.KV().Rev(), clientv3.WithCompactPhysical())
 		if err != nil && !errors.Is(err, rpctypes.ErrCompacted) {
 			return err
 		}
+		compacted = err == nil
 		file.ForceCommit() // Only a commit counts the freed pages.
 	}
-	// Requests wait while the file is rewritten, so that is left until it halves.
-	if free := file.Size() - file.SizeInUse(); free > u.slack && (free > file.SizeInUse() || len(alarms) > 0) {
+	// Requests wait while the file is rewritten, so that is left until it halves or is full.
+	// Pages that were just freed count as in use while any reader can still see them.
+	if free := file.Size() - file.SizeInUse(); compacted || free > u.slack && (free > file.SizeInUse() || len(alarms) > 0) {
 		if err := server.Defragment(); err != nil {
 			return fmt.Errorf("%w; it needs %d MiB of free disk, and is tried again", err, file.SizeInUse()>>20+1)
 		}
