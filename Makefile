@@ -11,6 +11,9 @@ TESTFLAGS ?=
 # Which benchmarks make bench runs, such as BENCH=Fleet.
 BENCH ?= .
 
+# Flags that only the benchmarks of the running system know, such as SYSTEMFLAGS='-devices 100'.
+SYSTEMFLAGS ?=
+
 # What make dist and make image build, and where.
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -48,7 +51,8 @@ demo: build ## Start a lab, and show drift reverted, accepted and rejected
 	go run ./internal/demo bin/plumb
 
 bench: tools ## Print each figure of speed and memory beside its goal; all of them take an hour or more
-	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./deviation ./test/interop/engine ./test/interop/system $(TESTFLAGS)
+	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./deviation ./test/interop/engine $(TESTFLAGS)
+	go test -tags interop -timeout 0 -run '^$$' -bench '$(BENCH)' ./test/interop/system $(TESTFLAGS) $(SYSTEMFLAGS)
 
 generate: ## Regenerate the deep copies, CRDs, RBAC, gRPC code and docs/reference
 	go run ./hack/protogen dataserver/api/dataserver.proto
