@@ -51,7 +51,7 @@ demo: build ## Start a lab, and show drift reverted, accepted and rejected
 	go run ./internal/demo bin/plumb
 
 bench: tools ## Print each figure of speed and memory beside its goal; all of them take an hour or more
-	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./deviation ./test/interop/engine $(TESTFLAGS)
+	go test -tags interop -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./deviation ./internal/promote ./test/interop/engine $(TESTFLAGS)
 	go test -tags interop -timeout 0 -run '^$$' -bench '$(BENCH)' ./test/interop/system $(TESTFLAGS) $(SYSTEMFLAGS)
 
 generate: ## Regenerate the deep copies, CRDs, RBAC, gRPC code and docs/reference

@@ -1518,7 +1518,9 @@ type PromoteResponse struct {
 	// A JSON Patch (RFC 6902) for the Config that has the items.
 	Patch string `protobuf:"bytes,1,opt,name=patch,proto3" json:"patch,omitempty"`
 	// Sorted by path. The patch leaves out those that the items have already.
-	Promoted      []*Deviation `protobuf:"bytes,2,rep,name=promoted,proto3" json:"promoted,omitempty"`
+	Promoted []*Deviation `protobuf:"bytes,2,rep,name=promoted,proto3" json:"promoted,omitempty"`
+	// The spec.config that the patch leads to, as JSON.
+	Items         string `protobuf:"bytes,3,opt,name=items,proto3" json:"items,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1565,6 +1567,13 @@ func (x *PromoteResponse) GetPromoted() []*Deviation {
 		return x.Promoted
 	}
 	return nil
+}
+
+func (x *PromoteResponse) GetItems() string {
+	if x != nil {
+		return x.Items
+	}
+	return ""
 }
 
 type AdoptRequest struct {
@@ -1804,10 +1813,11 @@ const file_dataserver_api_dataserver_proto_rawDesc = "" +
 	"\x06config\x18\x03 \x01(\tR\x06config\x12\x14\n" +
 	"\x05paths\x18\x04 \x03(\tR\x05paths\x12\x14\n" +
 	"\x05items\x18\x05 \x01(\tR\x05items\x12\x1a\n" +
-	"\boverride\x18\x06 \x01(\bR\boverride\"i\n" +
+	"\boverride\x18\x06 \x01(\bR\boverride\"\x7f\n" +
 	"\x0fPromoteResponse\x12\x14\n" +
 	"\x05patch\x18\x01 \x01(\tR\x05patch\x12@\n" +
-	"\bpromoted\x18\x02 \x03(\v2$.plumb.dataserver.v1alpha1.DeviationR\bpromoted\"Z\n" +
+	"\bpromoted\x18\x02 \x03(\v2$.plumb.dataserver.v1alpha1.DeviationR\bpromoted\x12\x14\n" +
+	"\x05items\x18\x03 \x01(\tR\x05items\"Z\n" +
 	"\fAdoptRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12\x14\n" +

@@ -118,11 +118,7 @@ func (p *promotion) promote(ctx context.Context, before []byte, items any, overr
 	if len(reply.Promoted) == 0 {
 		return nil, nil, differs(fmt.Errorf("Config %s has no accepted deviation, so there is nothing to promote", p.name))
 	}
-	patch, err := jsonpatch.DecodePatch([]byte(reply.Patch))
-	if err == nil {
-		after, err = patch.Apply(before)
-	}
-	if err == nil {
+	if after, err = withItems(before, reply.Items); err == nil {
 		err = p.addsNoWrite(ctx, p.server, p.config.Spec.TargetName, before, after)
 	}
 	if errors.Is(err, errWouldWrite) {
@@ -130,6 +126,12 @@ func (p *promotion) promote(ctx context.Context, before []byte, items any, overr
 			"onChange: Override reverts what is not promoted; a weaker Config sets the same leaf"))
 	}
 	return reply, after, err
+}
+
+// withItems returns the JSON of a Config with another spec.config.
+func withItems(config []byte, items string) ([]byte, error) {
+	op, where, value := json.RawMessage(`"add"`), json.RawMessage(`"/spec/config"`), json.RawMessage(items)
+	return jsonpatch.Patch{{"op": &op, "path": &where, "value": &value}}.Apply(config)
 }
 
 func (p *promotion) asConfig(cmd *cobra.Command) error {

@@ -59,7 +59,7 @@ func (s *service) Promote(ctx context.Context, req *api.PromoteRequest) (*api.Pr
 		return nil, status.Error(codes.FailedPrecondition, valid(err.Error()))
 	}
 	patch, err := json.Marshal(append([]yamledit.Op{}, p.Patch...))
-	reply := &api.PromoteResponse{Patch: string(patch)}
+	reply := &api.PromoteResponse{Patch: string(patch), Items: string(p.Items)}
 	for _, drift := range p.Promoted {
 		reply.Promoted = append(reply.Promoted, deviationOf(drift))
 	}

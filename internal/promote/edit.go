@@ -13,37 +13,25 @@ import (
 
 // set writes a value wherever the items have p, or else in the nearest thing that can hold it.
 func (s *spec) set(p path.Path, v tree.Node) {
-	var holder *node
 	found := false
-	for n := range s.nearest(p) {
-		switch at := s.placeOf(n); {
-		case at.Equal(p):
-			s.change(n, v)
-			found = true
-		case !at.Contains(p) || isList(at) && n.kind != '[':
-		case holder == nil || depth(at) > depth(s.placeOf(holder)):
-			holder = n
-		}
+	for n := range s.valuesAt(p) {
+		s.change(n, v)
+		found = true
 	}
+	if found {
+		return
+	}
+	holder, pl := s.holder(p)
 	switch whole := (tree.Node{}).Set(p, v); {
-	case found:
 	case holder == nil:
-		s.add(s.items, "", marshal(newItem(p, v)))
+		s.fileItem(s.add(s.items, "", marshal(newItem(p, v))))
 	case holder.kind == '[':
-		s.add(holder, "", codec.EncodePlain(whole.Get(p[:len(holder.at)])))
+		s.filePart(pl, s.add(holder, "", codec.EncodePlain(whole.Get(p[:len(holder.at)]))))
 	default:
 		at := s.placeOf(holder)
 		next := p[len(at)].Node
-		s.add(holder, next.Label(), codec.EncodePlain(whole.Get(at.Child(next))))
+		s.filePart(pl, s.add(holder, next.Label(), codec.EncodePlain(whole.Get(at.Child(next)))))
 	}
-}
-
-// depth counts an entry as below its list.
-func depth(p path.Path) int {
-	if isList(p) {
-		return 2*len(p) - 1
-	}
-	return 2 * len(p)
 }
 
 // newItem leaves out of an entry the keys that its path has.
@@ -66,7 +54,7 @@ func (s *spec) change(n *node, v tree.Node) {
 		return
 	}
 	if v.Kind() != tree.LeafList || n.kind != '[' {
-		s.replace(n, s.spell(n.at, v, n))
+		s.file(s.replace(n, s.spell(n.at, v, n)), n.at)
 		return
 	}
 	rank, had := map[*node]int{}, map[string]*node{}
@@ -92,7 +80,7 @@ func (s *spec) change(n *node, v tree.Node) {
 		}
 	}
 	if v.Schema().OrderedByUser {
-		s.sort(n, rank)
+		s.sort(n, func(item *node) int { return rank[item] })
 	}
 }
 
@@ -131,15 +119,10 @@ func (s *spec) spell(p path.Path, v tree.Node, like *node) []byte {
 
 // drop takes p out of the items, with whatever held nothing else.
 func (s *spec) drop(p path.Path) {
-	for _, item := range slices.Clone(s.items.children) {
-		if p.Contains(s.pathOf(item)) {
-			s.dropItem(item, p.Parent())
-		}
+	for item := range s.itemsIn(p) {
+		s.dropItem(item, p.Parent())
 	}
-	for n := range s.nearest(p) {
-		if !s.placeOf(n).Equal(p) {
-			continue
-		}
+	for n := range s.valuesAt(p) {
 		for n.parent.parent != s.items && len(n.parent.children) == 1 && !stands(s.placeOf(n.parent)) {
 			n = n.parent
 		}
@@ -149,9 +132,9 @@ func (s *spec) drop(p path.Path) {
 		case item.member("operation").scalar != "Replace":
 			s.dropItem(item, item.at.Parent())
 		case isList(n.at):
-			s.replace(n, []byte("[]"))
+			s.file(s.replace(n, []byte("[]")), n.at)
 		default:
-			s.replace(n, []byte("{}"))
+			s.file(s.replace(n, []byte("{}")), n.at)
 		}
 	}
 }
@@ -162,46 +145,31 @@ func (s *spec) dropItem(item *node, keep path.Path) {
 	for len(keep) > 0 && !stands(keep) {
 		keep = keep.Parent()
 	}
-	named := len(keep) == 0 || slices.ContainsFunc(s.items.children, func(other *node) bool { return other != item && keep.Contains(s.pathOf(other)) })
-	for n := range s.nearest(keep) {
-		named = named || s.placeOf(n).Equal(keep)
-	}
-	if named {
+	if len(keep) == 0 || s.namedBeside(item, keep) {
 		s.remove(item)
 		return
 	}
 	s.replace(item.member("path"), marshal(keep.String()))
-	s.replace(item.member("value"), []byte("{}"))
+	s.file(s.replace(item.member("value"), []byte("{}")), keep)
 	if item.at = keep; item.member("operation").parent != nil {
 		s.remove(item.member("operation"))
 	}
 }
 
+// namedBeside reports whether the items name p, one of them aside.
+func (s *spec) namedBeside(item *node, p path.Path) bool {
+	for other := range s.itemsIn(p) {
+		if other != item {
+			return true
+		}
+	}
+	for range s.valuesAt(p) {
+		return true
+	}
+	return false
+}
+
 // stands reports whether p is an entry or a presence container.
 func stands(p path.Path) bool {
 	return len(p) > 0 && (p.Last().Keys != nil || p.Last().Node.Presence)
-}
-
-// arrange puts the entries of the list at p in the order of want: in each value
-// that holds the list, and among the items that are each for one entry.
-func (s *spec) arrange(p path.Path, want tree.Node) {
-	places := map[string]int{}
-	for e := range want.All() {
-		places[e.Under(p).Qualified()] = len(places) + 1
-	}
-	rank := map[*node]int{}
-	for list := range s.nearest(p) {
-		if list.at.Equal(p) && list.kind == '[' {
-			for _, entry := range list.children {
-				rank[entry] = places[s.entryPath(p, entry).Qualified()]
-			}
-			s.sort(list, rank)
-		}
-	}
-	for _, item := range s.items.children {
-		if at := s.pathOf(item); p.Contains(at) {
-			rank[item] = places[at[:len(p)].Qualified()]
-		}
-	}
-	s.sort(s.items, rank)
 }

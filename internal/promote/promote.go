@@ -37,6 +37,7 @@ type Facts struct {
 type Promotion struct {
 	// Patch is to be made to the Config. It is empty if the Config has it all already.
 	Patch    []yamledit.Op
+	Items    []byte // as the patch leaves them
 	Promoted []deviation.Drift
 }
 
@@ -112,7 +113,7 @@ func promote(ctx context.Context, in Facts, s *spec, items []byte, paths []strin
 	} else if len(changes) > 0 {
 		return nil, fmt.Errorf("%s: a Config cannot say what the device has here", changes[0].Path)
 	}
-	return &Promotion{s.patch, chosen}, nil
+	return &Promotion{s.patch, s.items.json(), chosen}, nil
 }
 
 // choose returns the accepted deviations at and below the paths. Each path must have one.
@@ -148,15 +149,25 @@ func (all patterns) match(p path.Path) bool {
 
 // write edits the items, and returns the intent that they should then have.
 // That is worked out on the tree alone, so that each checks the other. It stops short if the context ends.
-func (s *spec) write(ctx context.Context, in Facts, want tree.Node, chosen []deviation.Drift) tree.Node {
+func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []deviation.Drift) tree.Node {
+	for _, item := range s.items.children {
+		s.fileItem(item)
+	}
+	want := file.Edit()
 	// What goes may be in the way of what comes, as another case of a choice.
 	for _, dr := range chosen {
 		if ctx.Err() == nil && dr.Reason == deviation.Missing && want.Get(dr.Path).Exists() {
-			want = want.Delete(dr.Path)
+			want.Delete(dr.Path)
 			s.drop(dr.Path)
 		}
 	}
 	var lists []path.Path
+	before := map[string]tree.Node{} // each of those, without its extra entries
+	note := func(list path.Path) {
+		if _, noted := before[list.Qualified()]; !noted {
+			lists, before[list.Qualified()] = append(lists, list), want.Get(list)
+		}
+	}
 	for _, dr := range chosen {
 		have, old := in.Running.Get(dr.Path), want.Get(dr.Path)
 		switch {
@@ -165,28 +176,29 @@ func (s *spec) write(ctx context.Context, in Facts, want tree.Node, chosen []dev
 			// A Config that outranks another must name the entries to have a say in their order.
 			for e := range tree.Restrict(have, in.Applied.Get(dr.Path).Map(tree.Node.Shell)).All() {
 				if ctx.Err() == nil && s.overrides && !old.Peer(e).Exists() {
-					want = want.Set(e.Under(dr.Path), e)
+					want.Set(e.Under(dr.Path), e)
 					s.set(e.Under(dr.Path), e)
 				}
 			}
-			want, lists = want.Set(dr.Path, tree.Arrange(want.Get(dr.Path), have)), append(lists, dr.Path)
+			want.Set(dr.Path, tree.Arrange(want.Get(dr.Path), have))
+			note(dr.Path)
 		case have.IsValue() || !old.Exists():
-			have = withoutDefaults(have)
-			list := dr.Path.Entry(nil)
-			before := want.Get(list)
-			want = want.Set(dr.Path, have)
-			if s.set(dr.Path, have); have.Kind() == tree.Entry && want.Get(list).Ordered() {
-				now := want.Get(list)
-				want, lists = want.Set(list, tree.Place(now, before, tree.Restrict(in.Running.Get(list), now))), append(lists, list)
+			if have = withoutDefaults(have); have.Kind() == tree.Entry && have.Schema().OrderedByUser {
+				note(dr.Path.Entry(nil))
 			}
+			want.Set(dr.Path, have)
+			s.set(dr.Path, have)
 		}
 	}
+	items := newLineup(s.items)
 	for _, p := range lists {
-		if ctx.Err() == nil {
-			s.arrange(p, want.Get(p))
+		if now := want.Get(p); ctx.Err() == nil {
+			want.Set(p, tree.Place(now, before[p.Qualified()], in.Running.Get(p)))
+			s.arrange(p, want.Get(p), items)
 		}
 	}
-	return want
+	s.reorder(s.items, items)
+	return want.Root()
 }
 
 // withoutDefaults drops, below n, the defaults that a device fills in.

@@ -1,6 +1,7 @@
 package promote
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func must[T any](v T, err error) T {
 }
 
 // read returns the items in a file as JSON, and as the operator compiles them.
-func read(t *testing.T, file string) ([]byte, *intent.Intent) {
+func read(t testing.TB, file string) ([]byte, *intent.Intent) {
 	t.Helper()
 	config := must(parseNode(must(kubeyaml.YAMLToJSON([]byte(file))))).member("spec").member("config")
 	var items []intent.Item
@@ -230,7 +231,10 @@ func TestAfterAnyChangesThePromotedFileHasNoDeviation(t *testing.T) {
 			t.Fatalf("seed %d: %v, with %s", seed, err, codec.EncodePlain(running))
 		}
 		promoted += len(p.Promoted)
-		_, after := read(t, edited(file, p))
+		items, after := read(t, edited(file, p))
+		if !bytes.Equal(items, p.Items) {
+			t.Fatalf("seed %d: the patch leads to %s, and not to %s", seed, items, p.Items)
+		}
 		if left := facts(after, running).Accepted; len(left) > 0 {
 			t.Fatalf("seed %d: %s is still %s, with %s in\n%s", seed, left[0].Text, left[0].Reason, codec.EncodePlain(running), edited(file, p))
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yamledit"
-	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -27,6 +25,7 @@ type spec struct {
 	root      *schema.Node
 	overrides bool // the deviations are another Config's
 	items     *node
+	places    place
 	patch     []yamledit.Op
 }
 
@@ -37,9 +36,11 @@ type node struct {
 	kind     byte   // { or [, or else 0
 	scalar   any
 	children []*node
+	removed  bool
 
-	// at is the place in the config that an item or a value is for, once that has been asked.
-	at path.Path
+	// at is the path that an item or a value is for, once it has been filed.
+	// An entry that stands without its list has that of the list, and its own in entry.
+	at, entry path.Path
 }
 
 func parseNode(data []byte) (*node, error) {
@@ -103,7 +104,13 @@ func (n *node) member(name string) *node {
 	return &node{}
 }
 
-func (n *node) index() int { return slices.Index(n.parent.children, n) }
+func (n *node) index() int {
+	// What was just added is last.
+	if last := len(n.parent.children) - 1; n.parent.children[last] == n {
+		return last
+	}
+	return slices.Index(n.parent.children, n)
+}
 
 // pointer returns a JSON Pointer. No name in YANG needs escaping.
 func (n *node) pointer() string {
@@ -111,11 +118,16 @@ func (n *node) pointer() string {
 	case n.parent == nil:
 		return itemsPointer
 	case n.parent.kind == '[':
-		return n.parent.pointer() + "/" + strconv.Itoa(n.index())
+		return n.parent.pointerTo(n.index())
 	default:
 		return n.parent.pointer() + "/" + n.name
 	}
 }
+
+func (n *node) pointerTo(item int) string { return n.pointer() + "/" + strconv.Itoa(item) }
+
+// gone reports whether n, or what holds it, has been removed.
+func (n *node) gone() bool { return n != nil && (n.removed || n.parent.gone()) }
 
 func (s *spec) parse(items []byte) (err error) {
 	if s.items, err = parseNode(items); err != nil || s.items.kind != '[' {
@@ -142,69 +154,6 @@ func (s *spec) compile() (tree.Node, error) {
 	return content.Tree, nil
 }
 
-// pathOf returns the path of an item that has compiled.
-func (s *spec) pathOf(item *node) path.Path {
-	if item.at == nil {
-		item.at, _ = path.Parse(s.root, fmt.Sprint(item.member("path").scalar))
-	}
-	return item.at
-}
-
-// nearest yields, for each item whose path is p or above it, the part of its value that is nearest to p.
-func (s *spec) nearest(p path.Path) iter.Seq[*node] {
-	return func(yield func(*node) bool) {
-		for _, item := range slices.Clone(s.items.children) {
-			if n := item.member("value"); n.parent != nil && s.pathOf(item).Contains(p) {
-				if n.at = item.at; !yield(s.descend(n, p)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (s *spec) descend(n *node, p path.Path) *node {
-	at := s.placeOf(n)
-	if at.Equal(p) || n.at.Equal(p) || !at.Contains(p) {
-		return n
-	}
-	for _, c := range n.children {
-		switch {
-		case c.at != nil:
-		case isList(at):
-			c.at = s.entryPath(at, c)
-		case len(at) == 0:
-			c.at = at.Child(s.root.Child(c.name))
-		default:
-			c.at = at.Child(at.Last().Node.Child(c.name))
-		}
-		if c.at.Contains(p) {
-			return s.descend(c, p)
-		}
-	}
-	return n
-}
-
-// placeOf is n.at, but for an entry that stands without its list.
-func (s *spec) placeOf(n *node) path.Path {
-	if isList(n.at) && n.kind == '{' {
-		return s.entryPath(n.at, n)
-	}
-	return n.at
-}
-
-func isList(p path.Path) bool {
-	return len(p) > 0 && p.Last().Node.Kind == schema.List && p.Last().Keys == nil
-}
-
-func (s *spec) entryPath(list path.Path, entry *node) path.Path {
-	decoded, _ := codec.DecodeIntent(s.root, list, entry.json())
-	for e := range decoded.All() {
-		return e.Under(list)
-	}
-	return list
-}
-
 // These make a change, and note it in the patch.
 
 func (s *spec) add(parent *node, name string, value []byte) *node {
@@ -214,29 +163,15 @@ func (s *spec) add(parent *node, name string, value []byte) *node {
 	return n
 }
 
-func (s *spec) replace(old *node, value []byte) {
+func (s *spec) replace(old *node, value []byte) *node {
 	n, _ := parseNode(value)
-	n.parent, n.name, old.parent.children[old.index()] = old.parent, old.name, n
+	n.parent, n.name, old.parent.children[old.index()], old.removed = old.parent, old.name, n, true
 	s.patch = append(s.patch, yamledit.Op{Op: "replace", Path: n.pointer(), Value: value})
+	return n
 }
 
 func (s *spec) remove(n *node) {
 	s.patch = append(s.patch, yamledit.Op{Op: "remove", Path: n.pointer()})
-	n.parent.children = slices.Delete(n.parent.children, n.index(), n.index()+1)
-}
-
-// sort orders the items of a list that have a rank. They trade places, and no other moves.
-func (s *spec) sort(list *node, rank map[*node]int) {
-	ranked := slices.DeleteFunc(slices.Clone(list.children), func(n *node) bool { return rank[n] == 0 })
-	slices.SortStableFunc(ranked, func(a, b *node) int { return rank[a] - rank[b] })
-	for to, n := range slices.Clone(list.children) {
-		if rank[n] != 0 {
-			n, ranked = ranked[0], ranked[1:]
-		}
-		if list.children[to] != n {
-			from := n.pointer()
-			list.children = slices.Insert(slices.Delete(list.children, n.index(), n.index()+1), to, n)
-			s.patch = append(s.patch, yamledit.Op{Op: "move", From: from, Path: n.pointer()})
-		}
-	}
+	i := n.index()
+	n.parent.children, n.removed = slices.Delete(n.parent.children, i, i+1), true
 }

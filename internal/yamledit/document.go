@@ -1,7 +1,6 @@
 package yamledit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,7 +19,7 @@ type document struct {
 
 	// These describe text, as it was last parsed.
 	root    *yaml.Node
-	lines   []int // where each starts
+	layout  layout
 	parents map[*yaml.Node]*yaml.Node
 	aliased map[*yaml.Node]bool
 
@@ -53,19 +52,13 @@ func (d *document) flush() {
 	d.text, d.edits = b.String()+d.text[done:], nil
 }
 
-// parserBreak matches what the parser counts as the end of a line.
-var parserBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
-
 func (d *document) parse() error {
 	var top yaml.Node
 	if yaml.Unmarshal([]byte(d.text), &top) != nil || len(top.Content) == 0 {
 		// The parser's words may quote a secret.
 		return d.unsafe()
 	}
-	d.lines = []int{0}
-	for _, at := range parserBreak.FindAllStringIndex(d.text, -1) {
-		d.lines = append(d.lines, at[1])
-	}
+	d.layout = layOut(d.text)
 	d.parents, d.aliased = map[*yaml.Node]*yaml.Node{}, map[*yaml.Node]bool{}
 	d.index(top.Content[0])
 	if d.root = d.find(top.Content[0]); d.root == nil {
@@ -118,14 +111,7 @@ func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 func isBlockScalar(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
 
 // offset returns where a node starts, with its anchor and tag.
-func (d *document) offset(n *yaml.Node) int {
-	at := d.lines[min(n.Line, len(d.lines))-1]
-	for range n.Column - 1 {
-		_, size := utf8.DecodeRuneInString(d.text[at:])
-		at += size
-	}
-	return at
-}
+func (d *document) offset(n *yaml.Node) int { return d.layout.offset(n.Line, n.Column) }
 
 // start returns where a node starts, after its anchor and tag.
 func (d *document) start(n *yaml.Node) int {
@@ -228,16 +214,6 @@ func (d *document) comma(at int) int {
 		return at
 	}
 	return -1
-}
-
-func (d *document) lineStart(at int) int { return strings.LastIndexAny(d.text[:at], "\r\n") + 1 }
-
-// lineEnd returns the place of the next line break.
-func (d *document) lineEnd(at int) int {
-	if i := strings.IndexAny(d.text[at:], "\r\n"); i >= 0 {
-		return at + i
-	}
-	return len(d.text)
 }
 
 // previousEnd returns the end of the line before the one that starts at start.

@@ -171,9 +171,12 @@ func (d *document) unshared(n *yaml.Node, deep bool) error {
 	if d.aliased[n] {
 		return d.errorAt(n, "the value has the anchor &%s, so others share it; write it out where they use it", n.Anchor)
 	}
+	if !deep {
+		return nil
+	}
 	for _, c := range n.Content {
 		// An alias may go with what holds it.
-		if deep && c.Kind != yaml.AliasNode {
+		if c.Kind != yaml.AliasNode {
 			if err := d.unshared(c, true); err != nil {
 				return err
 			}
