@@ -146,6 +146,16 @@ var growths = []growth{
 		s.run("config first", s.item(0, 1))
 		s.configure("c", "", func(i int) string { return s.item(i*7%s.n, 1) + "\n" + s.item(i*7%s.n+1, 1) })
 	}, writes(2)},
+	{"link-in-a-circle", "many-ordered", func(s site) {
+		s.run("config first", s.item(0, 1))
+		s.configure("c", "", func(i int) string { return s.item(i*7%s.n, 1) + "\n" + s.item(i*7%s.n+1, 1) })
+		s.do("config last", []string{s.item(s.n, 1), s.item(0, 1)})
+	}, writes(2)},
+	{"link-in-many-circles", "many-ordered", func(s site) {
+		s.run("config first", s.item(0, 1))
+		s.configure("c", "", func(i int) string { return s.item(i*7%s.n, 1) + "\n" + s.item(i*7%s.n+1, 1) })
+		s.configure("d", "", func(i int) string { return s.item(min(i+2, s.n), 1) + "\n" + s.item(min(i, s.n-2), 1) })
+	}, writes(2)},
 	{"delete-half-with-replace", "many", func(s site) {
 		s.byHand(2)
 		s.configure("c", "", func(i int) string { return "replace " + s.item(i, 1) })

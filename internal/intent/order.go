@@ -72,56 +72,25 @@ func link(list tree.Node, orders []tree.Node) (groups [][]tree.Node) {
 	return groups
 }
 
+// suitKnot returns the knot in an order that agrees with each of the orders that can be had with those before it.
 func suitKnot(knot tree.Node, orders []tree.Node) tree.Node {
-	if sorted, possible := sortBy(knot, orders); possible {
-		return sorted
+	entries := slices.AppendSeq(make([]tree.Node, 0, knot.Len()), knot.All())
+	numbers := make(map[scopeStep]int, len(entries))
+	for i, e := range entries {
+		numbers[stepTo(e)] = i
 	}
-	var kept []tree.Node
-	for _, order := range orders {
-		if tree.SameOrder(order, knot) {
-			kept = append(kept, order)
-		} else if sorted, possible := sortBy(knot, append(kept, order)); possible {
-			knot, kept = sorted, append(kept, order)
-		}
-	}
-	return knot
-}
-
-// sortBy is a stable topological sort. It returns false if the orders go round in a circle.
-func sortBy(list tree.Node, orders []tree.Node) (tree.Node, bool) {
-	ahead := map[scopeStep][]tree.Node{}
-	for _, order := range orders {
-		var previous tree.Node
+	sequences := make([][]int, len(orders))
+	for i, order := range orders {
 		for e := range order.All() {
-			if previous.Exists() {
-				ahead[stepTo(e)] = append(ahead[stepTo(e)], previous)
-			}
-			previous = e
+			sequences[i] = append(sequences[i], numbers[stepTo(e)])
 		}
 	}
-	var (
-		sorted []tree.Node
-		done   = make(map[scopeStep]bool, list.Len()) // false while an entry waits for those ahead of it
-		fails  func(tree.Node) bool
-	)
-	fails = func(e tree.Node) bool {
-		step := stepTo(e)
-		if finished, begun := done[step]; begun {
-			return !finished
-		}
-		if done[step] = false; slices.ContainsFunc(ahead[step], fails) {
-			return true
-		}
-		sorted, done[step] = append(sorted, e), true
-		return false
+	sorted := make([]tree.Node, len(entries))
+	for i, number := range sortBy(len(entries), sequences) {
+		sorted[i] = entries[number]
 	}
-	for e := range list.All() {
-		if fails(e) {
-			return list, false
-		}
-	}
-	list, _ = tree.NewList(list.Schema(), sorted)
-	return list, true
+	knot, _ = tree.NewList(knot.Schema(), sorted)
+	return knot
 }
 
 // suitAll returns joined with each user-ordered list suited to the parts, from the strongest to the weakest.
