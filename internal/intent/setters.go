@@ -3,6 +3,7 @@ package intent
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"sync"
 
@@ -102,6 +103,39 @@ func (x *Index) sharers(p path.Path, list tree.Node) map[*Intent]bool {
 		found[in] = true
 	}
 	return found
+}
+
+// Add adds an intent to an Index that is sorted by Compare, and is not shared.
+func (x *Index) Add(in *Intent) { x.change(nil, in, tree.Node{}, in.Tree) }
+
+// Rivals returns at least the intents that in has a Clash with, sorted by Compare.
+func (x *Index) Rivals(in *Intent) []*Intent {
+	rivals := x.appendRivals(nil, nil, in.Tree)
+	slices.SortFunc(rivals, Compare)
+	return slices.Compact(rivals)
+}
+
+// appendRivals is Rivals for the node n at p, which is the place of x.
+func (x *Index) appendRivals(rivals []*Intent, p path.Path, n tree.Node) []*Intent {
+	if len(x.all()) <= fewSetters || n.IsValue() && !x.agrees(p, n) {
+		return append(rivals, x.all()...)
+	}
+	if n.Ordered() {
+		rivals = slices.AppendSeq(rivals, maps.Keys(x.sharers(p, n)))
+	}
+	below := x.open(p)
+	for c := range n.All() {
+		rivals = below[stepTo(c)].appendRivals(rivals, c.Under(p), c)
+		if c.Kind() == tree.Entry || c.Schema().Case == nil {
+			continue
+		}
+		for step, other := range below {
+			if c.Schema().Excludes(step.node) {
+				rivals = append(rivals, other.all()...)
+			}
+		}
+	}
+	return rivals
 }
 
 // agrees reports whether all the intents have this value at p, which is the place of x.

@@ -51,3 +51,28 @@ func TestOneOfManyConfigsIsFoundWithoutAskingTheOthers(t *testing.T) {
 		t.Errorf("%d intents are asked, want the last alone", len(asked))
 	}
 }
+
+func TestRivalsHoldEveryIntentThatClashes(t *testing.T) {
+	root := yangtest.Probe(t).Root()
+	clashing, spared := 0, 0
+	for seed := range uint64(60) {
+		g := treetest.New(seed)
+		c, x := crowd{g, root, g.Node(root), 5 + 10*int(seed%4)}, Index{}
+		for i := range 3 * fewSetters {
+			in := c.intent(strconv.Itoa(i))
+			rivals := x.Rivals(in)
+			spared += len(x.all()) - len(rivals)
+			for _, other := range x.all() {
+				if at, clashes := Clash(other.Tree, in.Tree); clashes {
+					if clashing++; !slices.Contains(rivals, other) {
+						t.Fatalf("seed %d: %s clashes with %s at %s, and is not among its rivals", seed, other.Name, in.Name, at)
+					}
+				}
+			}
+			x.Add(in)
+		}
+	}
+	if clashing < 1000 || spared < 1000 {
+		t.Errorf("%d pairs clash, and %d were spared", clashing, spared)
+	}
+}

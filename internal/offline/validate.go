@@ -107,18 +107,21 @@ func (d *device) config(name string) *config {
 // checkConflicts reports each place where Configs of equal priority disagree, and whether there is any.
 func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 	var (
-		stronger, disputed []*intent.Intent
-		undisputed         = map[int32]tree.Node{} // the sum of the others, by priority
-		found              int
+		met   *peers
+		found int
 	)
 	for _, i := range byStrength(configs) {
-		in, rivals, before := configs[i].Intent, disputed, found
-		_, clashes := intent.Clash(undisputed[in.Priority], in.Tree)
-		if clashes {
-			rivals = stronger
+		in, before := configs[i].Intent, found
+		if met == nil || met.priority != in.Priority {
+			met = &peers{priority: in.Priority}
 		}
-		for _, rival := range rivals {
-			for rest := in.Tree; rival.Priority == in.Priority; {
+		rivals := &met.disputed
+		_, clashes := intent.Clash(met.undisputed, in.Tree)
+		if clashes {
+			rivals = &met.all
+		}
+		for _, rival := range rivals.Rivals(in) {
+			for rest := in.Tree; ; {
 				at, clashes := intent.Clash(rival.Tree, rest)
 				if !clashes {
 					break
@@ -129,13 +132,20 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 				}
 			}
 		}
-		if stronger = append(stronger, in); clashes || found > before {
-			disputed = append(disputed, in)
+		if met.all.Add(in); clashes || found > before {
+			met.disputed.Add(in)
 		} else {
-			undisputed[in.Priority] = tree.Overlay(undisputed[in.Priority], in.Tree)
+			met.undisputed = tree.Overlay(met.undisputed, in.Tree)
 		}
 	}
 	return found > 0
+}
+
+// peers are the Configs of one priority that have been checked.
+type peers struct {
+	priority      int32
+	all, disputed intent.Index
+	undisputed    tree.Node // the sum of the others
 }
 
 func (s *session) failConflict(d *device, in *intent.Intent, conflict *intent.Conflict) {

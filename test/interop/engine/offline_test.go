@@ -64,6 +64,19 @@ var manyPorts = repository{
 	},
 }
 
+// chainedRules has each Config put one rule before the next.
+var chainedRules = repository{
+	manifests: func(n, _ int) string {
+		var text strings.Builder
+		for i := range n {
+			text.WriteString(object("Config", fmt.Sprint("rule", i), fmt.Sprintf(
+				`targetName: leaf1, config: [{path: "/acl[name=in]/rule", value: [{name: r%d, action: deny}, {name: r%d, action: deny}]}]`, i*7%n, i*7%n+1)))
+		}
+		return text.String()
+	},
+	running: func(int) map[string]string { return map[string]string{"leaf1": "{}"} },
+}
+
 // BenchmarkTenfoldOffline takes the offline commands from 200 devices, or Configs of one, to 2,000.
 func BenchmarkTenfoldOffline(b *testing.B) {
 	each := func(n int) int { return n }
@@ -77,6 +90,7 @@ func BenchmarkTenfoldOffline(b *testing.B) {
 		{"devices/validate", offline.Validate, manyDevices, "", func(int) int { return 0 }},
 		{"devices/plan", offline.Plan, manyDevices, "", each},
 		{"configs/validate", offline.Validate, manyPorts, object("Config", "rival", "targetName: leaf1, "+mtuItem(0, 2000)), func(int) int { return 1 }},
+		{"orders/validate", offline.Validate, chainedRules, "", func(int) int { return 0 }},
 		{"configs/diff", offline.Diff, manyPorts, "", each},
 		{"configs/plan", offline.Plan, manyPorts, "", each},
 	} {
