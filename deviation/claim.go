@@ -112,12 +112,13 @@ func (t *transition) needs(p path.Path, old, next tree.Node) *Problem {
 // order gives the user-ordered list at p the order of each changed Config.
 // An order that drifted stays, unless the Config changes it too.
 func (t *transition) order(p path.Path, before tree.Node) {
-	list, old, next := t.result.Get(p), t.old.Tree.Get(p), t.next.Tree.Get(p)
+	list, old, next := t.result.Get(p).Lineup(), t.old.Tree.Get(p), t.next.Tree.Get(p)
 	placed := before.Finger()
 	var last []tree.Node // entries with no neighbour on the device, which are moved all at once
 	placeLast := func() {
 		like, _ := tree.NewList(p.Last().Node, last)
-		list, last = tree.Place(list, tree.Node{}, like), nil
+		list.Place(tree.Node{}, like)
+		last = nil
 	}
 	for u, own := range t.ownChanges().setting(p) {
 		like := tree.Arrange(own, next)
@@ -132,10 +133,10 @@ func (t *transition) order(p path.Path, before tree.Node) {
 				was = tree.Arrange(u.old.Tree.Get(p), old)
 			}
 			if before = placed.Node(); tree.SameOrder(was, before) || !tree.SameOrder(was, like) {
-				list, before = t.reorder(p, list, before, tree.Restrict(like, before))
+				before = t.reorder(p, list, before, tree.Restrict(like, before))
 			}
-			list, placed = tree.Place(list, before, like), before.Finger()
-			fresh = slices.Collect(like.All())
+			list.Place(before, like)
+			placed, fresh = before.Finger(), slices.Collect(like.All())
 		}
 		for _, e := range fresh {
 			if !placed.Peer(e).Exists() {
@@ -144,30 +145,33 @@ func (t *transition) order(p path.Path, before tree.Node) {
 		}
 	}
 	placeLast()
-	t.result.Set(p, list)
+	t.result.Set(p, list.List())
 }
 
 // reorder gives entries of list the order of like. Those that were on the device
 // before plumb change places only among themselves, so that a release can change
-// them back. If that is not enough, plumb's own are dropped from placed, to be placed anew.
-func (t *transition) reorder(p path.Path, list, placed, like tree.Node) (tree.Node, tree.Node) {
-	only := func(list tree.Node, keep func(tree.Node) bool) tree.Node {
-		return list.Map(func(e tree.Node) tree.Node {
-			if !keep(e) {
-				return tree.Node{}
-			}
-			return e
-		})
-	}
-	found := only(like, func(e tree.Node) bool { return !t.created.has(e.Under(p)) })
+// them back. It returns placed, but without plumb's own if that is not enough: they are to be placed anew.
+func (t *transition) reorder(p path.Path, list *tree.Lineup, placed, like tree.Node) tree.Node {
+	found := like.Map(func(e tree.Node) tree.Node {
+		if t.created.has(e.Under(p)) {
+			return tree.Node{}
+		}
+		return e
+	})
 	if !found.Exists() {
-		return tree.Arrange(list, like), placed
+		list.Arrange(like)
+		return placed
 	}
-	list = tree.Arrange(list, found)
-	if tree.SameOrder(like, list) {
-		return list, placed
+	if list.Arrange(found); list.SameOrder(like) {
+		return placed
 	}
-	return list, only(placed, func(e tree.Node) bool { return !like.Peer(e).Exists() || found.Peer(e).Exists() })
+	rest := placed.Finger()
+	for e := range like.All() {
+		if !found.Peer(e).Exists() {
+			rest.Swap(e, tree.Node{})
+		}
+	}
+	return rest.Node()
 }
 
 // newScopes returns the subtrees that are newly owned whole.

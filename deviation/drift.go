@@ -155,26 +155,44 @@ func (dr *Drift) overwrite(running *tree.Editor, value tree.Node) {
 // overwriteAll puts each value in place of its drift. An entry that comes back
 // to a user-ordered list goes where its Config has it.
 func (d *decision) overwriteAll(before tree.Node, applied *intent.Sum, fixes []*fix) tree.Node {
-	type place struct{ config, list string }
-	running, placed := before.Edit(), map[place]bool{}
-	var returned []*fix
+	running := before.Edit()
+	var lists []string
+	returned := map[string][]*fix{}
 	for _, f := range fixes {
 		f.overwrite(&running, f.to)
 		if f.Reason == Missing && f.to.Kind() == tree.Entry && f.to.Schema().OrderedByUser {
-			if at := (place{f.Config, listOf(f.Path).Qualified()}); !placed[at] {
-				placed[at], returned = true, append(returned, f)
+			id := listOf(f.Path).Qualified()
+			if returned[id] = append(returned[id], f); len(returned[id]) == 1 {
+				lists = append(lists, id)
 			}
 		}
 	}
-	for _, f := range returned {
-		for in := range applied.Setters(f.Path) {
-			if p := listOf(f.Path); in.Name == f.Config && d.keepsOrder(running.Get(p)) {
-				running.Set(p, tree.Place(running.Get(p), before.Get(p), tree.Restrict(applied.Tree.Get(p), in.Tree.Get(p))))
-			}
+	for _, id := range lists {
+		if p := listOf(returned[id][0].Path); d.keepsOrder(running.Get(p)) {
+			running.Set(p, placeReturned(running.Get(p), before.Get(p), applied, returned[id]))
 		}
 	}
 	d.suitReverted(&running, before, applied, fixes)
 	return running.Root()
+}
+
+// placeReturned puts the entries that the fixes have brought back to a list where their Configs have them.
+func placeReturned(list, before tree.Node, applied *intent.Sum, fixes []*fix) tree.Node {
+	p := listOf(fixes[0].Path)
+	lineup, want, placed := list.Lineup(), applied.Tree.Get(p), make(map[string]bool, len(fixes))
+	for _, f := range fixes {
+		if placed[f.Config] {
+			continue
+		}
+		placed[f.Config] = true
+		for in := range applied.Setters(f.Path) {
+			if in.Name == f.Config {
+				lineup.Place(before, tree.Restrict(want, in.Tree.Get(p)))
+				break
+			}
+		}
+	}
+	return lineup.List()
 }
 
 // A fix is a value to put in place of drift.

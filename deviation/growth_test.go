@@ -142,6 +142,18 @@ var growths = []growth{
 		s.run("config last", s.item(s.n, 1))
 		s.configure("c", "", func(i int) string { return s.item(i, 1) + "\n" + s.item(s.n, 1) })
 	}, writes(2)},
+	{"insert-between-shared-entries", "many-ordered", func(s site) {
+		s.run("config ends", s.item(s.n, 1), s.item(s.n+1, 1))
+		s.configure("c", "", func(i int) string { return s.item(s.n, 1) + "\n" + s.item(i, 1) + "\n" + s.item(s.n+1, 1) })
+	}, writes(2)},
+	{"grow-a-chain-forward", "many-ordered", func(s site) {
+		s.run("config ends", s.item(0, 1), s.item(s.n+1, 1))
+		s.configure("c", "", func(i int) string { return s.item(i, 1) + "\n" + s.item(i+1, 1) })
+	}, writes(2)},
+	{"grow-a-chain-backward", "many-ordered", func(s site) {
+		s.run("config ends", s.item(s.n+1, 1), s.item(0, 1))
+		s.configure("c", "", func(i int) string { return s.item(i+1, 1) + "\n" + s.item(i, 1) })
+	}, writes(2)},
 	{"link-in-a-chain", "many-ordered", func(s site) {
 		s.run("config first", s.item(0, 1))
 		s.configure("c", "", func(i int) string { return s.item(i*7%s.n, 1) + "\n" + s.item(i*7%s.n+1, 1) })

@@ -95,9 +95,9 @@ func (t *transition) restore(p path.Path, found tree.Node, owned scopes, live bo
 		if list = tree.Place(list, before, found); released {
 			// The entries that are still claimed keep their order among themselves.
 			claimed := tree.Restrict(list, tree.Merge(t.next.Tree.Get(p), t.gone.Tree.Get(p)))
-			var placed tree.Node
-			list, placed = t.reorder(p, tree.Arrange(list, found), list, claimed)
-			list = tree.Place(list, placed, claimed)
+			lineup := tree.Arrange(list, found).Lineup()
+			lineup.Place(t.reorder(p, lineup, list, claimed), claimed)
+			list = lineup.List()
 		}
 		t.result.Set(p, list)
 	}

@@ -43,22 +43,26 @@ func seatOlder(units []*unit, best *attempt, bad map[*unit]*Problem, try tryFunc
 
 // unrivalled returns the units that are in conflict with none before them.
 func unrivalled(units []*unit) (kept []*unit) {
+	var intents []*intent.Intent
+	for _, u := range units {
+		if u.next != nil {
+			intents = append(intents, u.next)
+		}
+	}
 	// By priority, those that are kept and those that are not.
-	joined := map[int32]*[2]tree.Node{}
+	joined, orders := map[int32][2]tree.Node{}, intent.NewDisputes(intents)
 	for _, u := range units {
 		if u.next == nil {
 			kept = append(kept, u)
 			continue
 		}
-		if joined[u.next.Priority] == nil {
-			joined[u.next.Priority] = new([2]tree.Node)
-		}
 		older := joined[u.next.Priority]
-		if slices.ContainsFunc(older[:], func(n tree.Node) bool { _, clashes := intent.Clash(n, u.next.Tree); return clashes }) {
-			older[1] = tree.Overlay(older[1], u.next.Tree)
+		if orders.Add(u.next) || intent.Contradicts(older[0], u.next.Tree) || intent.Contradicts(older[1], u.next.Tree) {
+			older[1] = tree.Merge(older[1], u.next.Tree)
 		} else {
-			kept, older[0] = append(kept, u), tree.Overlay(older[0], u.next.Tree)
+			kept, older[0] = append(kept, u), tree.Merge(older[0], u.next.Tree)
 		}
+		joined[u.next.Priority] = older
 	}
 	return kept
 }

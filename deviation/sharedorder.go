@@ -103,11 +103,11 @@ func (t *transition) suitOrder(p path.Path, old, next tree.Node, spared []tree.N
 			g.leave(now)
 		}
 	}
+	lineup := list.Lineup()
 	for _, knot := range g.knots(list) {
-		arranged, placed := t.reorder(p, list, tree.Restrict(g.before, knot), tree.Restrict(knot, g.before))
-		list = tree.Place(arranged, placed, knot)
+		lineup.Place(t.reorder(p, lineup, tree.Restrict(g.before, knot), tree.Restrict(knot, g.before)), knot)
 	}
-	t.result.Set(p, list)
+	t.result.Set(p, lineup.List())
 }
 
 // suitReverted untangles the lists in which the fixes have put back an entry or an order. before is running without them.
@@ -139,9 +139,11 @@ func (d *decision) suitReverted(running *tree.Editor, before tree.Node, applied 
 				g.leave(tree.Restrict(want, own))
 			}
 		}
+		lineup := list.Lineup()
 		for _, knot := range g.knots(list) {
-			list = tree.Place(tree.Arrange(list, tree.Restrict(knot, g.before)), g.before, knot)
+			lineup.Arrange(tree.Restrict(knot, g.before))
+			lineup.Place(g.before, knot)
 		}
-		running.Set(p, list)
+		running.Set(p, lineup.List())
 	}
 }

@@ -24,6 +24,11 @@ func Clash(a, b tree.Node) (at path.Path, clashes bool) {
 	return at, clashes
 }
 
+// Contradicts reports whether the root b has a Clash with a that is not over an order.
+func Contradicts(a, b tree.Node) bool {
+	return !clash(nil, a, b, func(p path.Path) bool { return a.Get(p).Ordered() })
+}
+
 func clash(p path.Path, a, b tree.Node, yield func(path.Path) bool) bool {
 	switch {
 	case !a.Exists() || tree.Same(a, b):
@@ -66,27 +71,19 @@ func FindConflict(settled, newcomers []*Intent) *Conflict {
 	for _, in := range newcomers {
 		joined[in.Priority] = tree.Node{}
 	}
-	// Orders that agree in pairs may not all fit one sum, which from then on does not speak for each.
-	var strained *orderIndex
-	all := slices.Concat(settled, newcomers)
+	all := slices.DeleteFunc(slices.Concat(settled, newcomers), func(in *Intent) bool {
+		_, relevant := joined[in.Priority]
+		return !relevant
+	})
+	orders := NewDisputes(all)
 	for i, in := range all {
-		others, relevant := joined[in.Priority]
-		if !relevant {
-			continue
-		}
-		disputed := !clash(nil, others, in.Tree, func(p path.Path) bool {
-			byOrder := others.Get(p).Ordered()
-			if byOrder && strained == nil {
-				strained = newOrderIndex(all)
-			}
-			return byOrder
-		})
-		if i >= len(settled) && (disputed || strained != nil && strained.disputes(i)) {
+		others := joined[in.Priority]
+		if disputed := orders.Add(in); i >= len(all)-len(newcomers) && (disputed || Contradicts(others, in.Tree)) {
 			if c := conflictWith(all[:i], in); c != nil {
 				return c
 			}
 		}
-		joined[in.Priority] = tree.Overlay(others, in.Tree)
+		joined[in.Priority] = tree.Merge(others, in.Tree)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (m *Merged) Update(leave, come []*Intent) *Merged {
 }
 
 // join merges what intents have at one place, which is given from the strongest to the weakest.
-func join(parts []tree.Node) (joined tree.Node) {
+func join(parts []tree.Node) tree.Node {
 	// Choices are settled from the strongest down, so that a case that loses
 	// removes nothing. Values and orders are then laid on from the weakest up.
 	var chosen tree.Node
@@ -48,10 +48,13 @@ func join(parts []tree.Node) (joined tree.Node) {
 			chosen = tree.Merge(chosen, parts[i])
 		}
 	}
-	for _, part := range slices.Backward(parts) {
-		joined = tree.Overlay(joined, part)
-	}
-	return suitAll(joined, parts)
+	return suitAll(overlay(slices.Clone(parts)), parts)
+}
+
+// overlay lays each part on the weaker ones, which come after it. It reorders parts.
+func overlay(parts []tree.Node) tree.Node {
+	slices.Reverse(parts)
+	return tree.OverlayAll(parts)
 }
 
 // withoutRivals returns n without the cases that lose to those in chosen.

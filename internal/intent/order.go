@@ -110,12 +110,7 @@ func suitAll(joined tree.Node, parts []tree.Node) tree.Node {
 		return joined
 	}
 	// What a loser is left with must not hang on parts that state no order.
-	var stated tree.Node
-	for _, part := range slices.Backward(parts) {
-		if part.Len() > 1 {
-			stated = tree.Overlay(stated, part)
-		}
-	}
+	stated := overlay(slices.DeleteFunc(slices.Clone(parts), func(part tree.Node) bool { return part.Len() < 2 }))
 	return tree.Arrange(joined, Suit(stated, parts))
 }
 

@@ -110,13 +110,18 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 		met   *peers
 		found int
 	)
+	var intents []*intent.Intent
 	for _, i := range byStrength(configs) {
-		in, before := configs[i].Intent, found
+		intents = append(intents, configs[i].Intent)
+	}
+	orders := intent.NewDisputes(intents)
+	for _, in := range intents {
+		before := found
 		if met == nil || met.priority != in.Priority {
 			met = &peers{priority: in.Priority}
 		}
 		rivals := &met.disputed
-		_, clashes := intent.Clash(met.undisputed, in.Tree)
+		clashes := orders.Add(in) || intent.Contradicts(met.undisputed, in.Tree)
 		if clashes {
 			rivals = &met.all
 		}
@@ -135,7 +140,7 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 		if met.all.Add(in); clashes || found > before {
 			met.disputed.Add(in)
 		} else {
-			met.undisputed = tree.Overlay(met.undisputed, in.Tree)
+			met.undisputed = tree.Merge(met.undisputed, in.Tree)
 		}
 	}
 	return found > 0
@@ -145,7 +150,7 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 type peers struct {
 	priority      int32
 	all, disputed intent.Index
-	undisputed    tree.Node // the sum of the others
+	undisputed    tree.Node // the values of the others
 }
 
 func (s *session) failConflict(d *device, in *intent.Intent, conflict *intent.Conflict) {

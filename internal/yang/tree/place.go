@@ -24,7 +24,10 @@ func Place(list, before, like Node) Node {
 	if !list.Ordered() || !like.Exists() {
 		return list
 	}
-	runs := findRuns(list, before, like)
+	return placeRuns(list, findRuns(list, before, like))
+}
+
+func placeRuns(list Node, runs []run) Node {
 	if len(runs) == 0 {
 		return list
 	}
@@ -100,7 +103,7 @@ func around(page slot, rank uint32, below, above int) (int, int) {
 	return below, above
 }
 
-// spread returns the list with the runs at their anchors, and with wide gaps between all ranks.
+// spread returns the list with the runs at their anchors.
 func spread(list Node, runs []run) Node {
 	ahead, behind := map[uint32][]slot{}, map[uint32][]slot{}
 	for _, r := range runs {
@@ -114,6 +117,11 @@ func spread(list Node, runs []run) Node {
 	for _, e := range ranked(list.slot, 0) {
 		entries = append(append(append(entries, ahead[e.tag]...), e), behind[e.tag]...)
 	}
+	return withGaps(list, entries)
+}
+
+// withGaps returns a version of list that has these entries, in their order, with wide gaps between all ranks.
+func withGaps(list Node, entries []slot) Node {
 	gap, keys := rankRange/len(entries), len(list.schema.Keys())
 	for i := range entries {
 		entries[i] = entries[i].tagged((i + 1) * gap)
