@@ -85,7 +85,8 @@ func (d *decision) adopted(from *ledger.State, running tree.Node) *ledger.State 
 // withoutConflicts returns the candidates that can be had together. Of two that
 // disagree, the one whose value the device has was the one applied; else the older wins.
 func withoutConflicts(settled, candidates []*intent.Intent, running tree.Node) []*intent.Intent {
-	if intent.FindConflict(settled, candidates) == nil {
+	sum := intent.Merge(settled)
+	if sum.Revise(nil, candidates).Conflict() == nil {
 		return candidates
 	}
 	shown := func(in *intent.Intent, p path.Path) bool {
@@ -93,7 +94,7 @@ func withoutConflicts(settled, candidates []*intent.Intent, running tree.Node) [
 		return in.Tree.Get(p).Exists() && running.Get(p).Exists() && !differs
 	}
 	slices.SortFunc(candidates, intent.Compare)
-	draft, have := intent.Merge(settled).Draft(), map[*intent.Intent]bool{}
+	draft, have := sum.Draft(), map[*intent.Intent]bool{}
 	for _, in := range candidates {
 		for losers := []*intent.Intent(nil); ; {
 			r := draft.Revise(losers, []*intent.Intent{in})

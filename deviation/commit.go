@@ -13,24 +13,25 @@ import (
 func (d *decision) commit(a *attempt, next *ledger.State) {
 	p := &d.plan
 	p.units, p.Result, p.Next, p.Edits = a.units, a.result, next, d.label(a)
-	var places []path.Path
+	var places enclosure
 	for _, u := range a.units {
 		// A revert by mode holds whatever the device has there now. Anything else
 		// rests on a value, and a notification may be late or a poll old.
 		if u.cause != CauseRevert {
 			for _, f := range u.fixes {
-				places = append(places, f.Path)
+				places.add(f.Path)
 			}
 		}
 	}
 	for _, e := range a.edits {
 		if a.transition != nil || e.Reorders() || inOrderedEntry(e.Path) || d.History.PollInterval > 0 {
-			places = append(places, e.Path)
+			places.add(e.Path)
 		}
 	}
 	if t := a.transition; t != nil {
+		t.enclose(&places)
 		// A change is left behind only for an entry that is still missing.
-		places = slices.Concat(places, t.places(), d.lacking)
+		places.add(d.lacking...)
 		p.written = readable(tree.Restrict(written(a.reverted, a.sealed), t.next.Tree))
 		p.Next = withPins(next, a.unread)
 	}
@@ -38,7 +39,7 @@ func (d *decision) commit(a *attempt, next *ledger.State) {
 		p.flight = a.outline(p.Edits)
 	}
 	p.unread = a.unread
-	p.Confirm = Enclose(places)
+	p.Confirm = places
 }
 
 // inOrderedEntry reports whether p is in an entry of a user-ordered list. Were that
@@ -82,6 +83,7 @@ func withPins(state *ledger.State, pins []ledger.Pin) *ledger.State {
 
 // outline returns what the ledger may hold of the edits, to recognise them by.
 func (a *attempt) outline(edits []Edit) (changes []tree.Change) {
+	changes = slices.Grow(changes, len(edits))
 	for _, e := range edits {
 		c := outline(e.change)
 		if e.Sensitive {

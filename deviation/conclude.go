@@ -62,9 +62,18 @@ func (d *decision) preview(waiting []*unit) {
 	if best == nil {
 		return
 	}
-	for _, e := range d.label(best) {
-		out := &d.outcomes[d.config(e.Config)]
-		out.Preview = append(out.Preview, e)
+	for edits, config := d.label(best), -1; len(edits) > 0; {
+		n := 1
+		for n < len(edits) && edits[n].Config == edits[0].Config {
+			n++
+		}
+		config = d.configNear(config+1, edits[0].Config)
+		if out := &d.outcomes[config]; out.Preview == nil {
+			out.Preview = edits[:n:n]
+		} else {
+			out.Preview = append(out.Preview, edits[:n]...)
+		}
+		edits = edits[n:]
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 // mostReads is how many places are read one by one. Past it, reading the whole
@@ -13,17 +14,36 @@ const mostReads = 4
 // Enclose returns a few places to read that hold all the paths: their outermost
 // list entries or top-level nodes, or else the root.
 func Enclose(paths []path.Path) []path.Path {
-	var places []path.Path
+	var places enclosure
+	places.add(paths...)
+	return places
+}
+
+// An enclosure is what Enclose returns, for paths that come a few at a time.
+type enclosure []path.Path
+
+func (e enclosure) whole() bool { return len(e) == 1 && len(e[0]) == 0 }
+
+func (e *enclosure) add(paths ...path.Path) {
 	for _, p := range paths {
 		p = enclosing(p)
-		if slices.ContainsFunc(places, func(q path.Path) bool { return q.Contains(p) }) {
+		if slices.ContainsFunc(*e, func(q path.Path) bool { return q.Contains(p) }) {
 			continue
 		}
-		if places = append(slices.DeleteFunc(places, p.Contains), p); len(places) > mostReads {
-			return []path.Path{nil}
+		if *e = append(slices.DeleteFunc(*e, p.Contains), p); len(*e) > mostReads {
+			*e = enclosure{nil}
 		}
 	}
-	return places
+}
+
+// addChanges adds the paths at which two roots differ.
+func (e *enclosure) addChanges(a, b tree.Node) {
+	if e.whole() {
+		return
+	}
+	for _, c := range tree.Diff(a, b) {
+		e.add(c.Path)
+	}
 }
 
 func enclosing(p path.Path) path.Path {

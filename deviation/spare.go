@@ -70,7 +70,7 @@ func (d *decision) applyValid(start, result tree.Node, changes []*tree.Change) t
 }
 
 // putBack undoes what the transition has done to one accepted deviation.
-func (t *transition) putBack(dr Drift) {
+func (t *transition) putBack(dr *Drift) {
 	if dr.value.Exists() {
 		t.putBackCases(dr.Path)
 	}

@@ -22,7 +22,7 @@ type transition struct {
 
 	purge    tree.Node               // what is removed, not restored, when it is released
 	purgers  map[*intent.Intent]bool // the intents that it is of
-	spared   []Drift                 // accepted drift that outlives its Config
+	spared   []*Drift                // accepted drift that outlives its Config
 	sparedAt map[string]bool         // its paths
 	spare    tree.Editor             // its values
 	sparing  tree.Node               // all that its Configs set
@@ -122,10 +122,11 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 	}
 	if u.next == nil && policy.Deletion == KeepDeviations && len(out.Accepted) > 0 {
 		t.sparing = tree.Merge(t.sparing, u.old.Tree)
-		for _, dr := range out.Accepted {
-			if t.sparedAt == nil {
-				t.sparedAt = map[string]bool{}
-			}
+		if t.sparedAt == nil {
+			t.sparedAt = make(map[string]bool, len(out.Accepted))
+		}
+		for i := range out.Accepted {
+			dr := &out.Accepted[i]
 			if t.spared, t.sparedAt[dr.qualified] = append(t.spared, dr), true; dr.value.Exists() {
 				t.spare.Set(dr.Path, tree.Either(dr.intended, dr.value))
 			}
@@ -182,26 +183,20 @@ func (t *transition) state() *ledger.State {
 	return &next
 }
 
-// places returns where the intents differ, whether or not that needs a write.
-func (t *transition) places() []path.Path {
-	var places []path.Path
-	for _, c := range tree.Diff(t.old.Tree, t.next.Tree) {
-		places = append(places, c.Path)
-	}
+// enclose adds the places where the intents differ, whether or not that needs a write.
+func (t *transition) enclose(places *enclosure) {
+	places.addChanges(t.old.Tree, t.next.Tree)
 	for _, u := range t.changes {
 		if u.next != nil {
-			places = append(places, u.next.Replaces...)
+			places.add(u.next.Replaces...)
 		}
 		if u.old == nil {
 			continue
 		}
-		places = append(places, u.old.Replaces...)
+		places.add(u.old.Replaces...)
 		// These policies act on all of a Config's drift, so all of it must be known.
 		if policy := t.d.Configs[u.config].Policy; u.next != nil && policy.Override || u.next == nil && policy.Deletion == KeepDeviations {
-			for _, c := range tree.Diff(tree.Node{}, u.old.Tree) {
-				places = append(places, c.Path)
-			}
+			places.addChanges(tree.Node{}, u.old.Tree)
 		}
 	}
-	return places
 }

@@ -73,6 +73,7 @@ func (d *decision) findChanges() {
 // overridden returns what puts back every entry of a Config's Deviation, also
 // those on which a user's verdict still waits.
 func (d *decision) overridden(config int) (fixes []fix) {
+	fixes = slices.Grow(fixes, len(d.outcomes[config].Accepted))
 	for _, dr := range d.outcomes[config].Accepted {
 		fixes = append(fixes, fix{dr, dr.intended})
 	}

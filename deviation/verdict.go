@@ -99,7 +99,8 @@ func (d *decision) verdictsOf(i int) *verdicts {
 
 // readDeviations reads each Deviation that the memo does not hold.
 func (d *decision) readDeviations() {
-	next := map[*Stored]*verdicts{nil: {}}
+	next := make(map[*Stored]*verdicts, len(d.memo.verdicts))
+	next[nil] = &verdicts{}
 	for _, c := range d.Configs {
 		if c.Deviation == nil {
 			continue

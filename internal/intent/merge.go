@@ -44,7 +44,7 @@ func join(parts []tree.Node) tree.Node {
 	// removes nothing. Values and orders are then laid on from the weakest up.
 	var chosen tree.Node
 	for i := range parts {
-		if parts[i] = withoutRivals(parts[i], chosen); i < len(parts)-1 {
+		if parts[i] = withoutRivals(parts[i], chosen); i < len(parts)-1 && hasCase(parts[i]) {
 			chosen = tree.Merge(chosen, parts[i])
 		}
 	}
@@ -55,6 +55,16 @@ func join(parts []tree.Node) tree.Node {
 func overlay(parts []tree.Node) tree.Node {
 	slices.Reverse(parts)
 	return tree.OverlayAll(parts)
+}
+
+// hasCase reports whether anything below n is in a case of a choice.
+func hasCase(n tree.Node) bool {
+	for c := range n.All() {
+		if c.Kind() != tree.Entry && c.Schema().Case != nil || hasCase(c) {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutRivals returns n without the cases that lose to those in chosen.

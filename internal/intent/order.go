@@ -14,11 +14,12 @@ func Untangle(list tree.Node, orders []tree.Node) (knots []tree.Node) {
 		return nil
 	}
 	for _, linked := range link(list, orders) {
-		entries := tree.Node{}
+		var entries []tree.Node
 		for _, order := range linked {
-			entries = tree.Merge(entries, order)
+			entries = slices.AppendSeq(entries, order.All())
 		}
-		knot := tree.Arrange(entries, list)
+		knot, _ := tree.NewList(list.Schema(), entries)
+		knot = tree.Arrange(knot, list)
 		if sorted := suitKnot(knot, linked); !tree.SameOrder(knot, sorted) {
 			knots = append(knots, sorted)
 		}

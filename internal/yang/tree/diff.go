@@ -146,6 +146,10 @@ func (d *differ) add(from, to Node) {
 			p = append(p, path.Step{Node: n.schema})
 		}
 	}
+	if len(d.changes) == cap(d.changes) {
+		// To append alone would copy a long slice many times more.
+		d.changes = slices.Grow(d.changes, len(d.changes))
+	}
 	d.changes = append(d.changes, Change{slices.Clip(p), from, to})
 }
 

@@ -70,13 +70,19 @@ func (l *Lineup) Place(before, like Node) {
 	if !l.list.Ordered() || !like.Exists() {
 		return
 	}
-	runs := findRuns(l.list, before, like)
-	if l.seats == nil {
-		if l.list, l.moves = placeRuns(l.list, runs), l.moves+min(len(runs), 1); l.moves == fewMoves {
+	switch runs := runsSince(l.list, before, like); {
+	case l.seats != nil:
+		l.move(runs)
+	case len(runs) > 0:
+		l.list = placeRuns(l.list, runs)
+		if l.moves++; l.moves == fewMoves {
 			l.seat()
 		}
-		return
 	}
+}
+
+// move puts the seats of the runs at their anchors.
+func (l *Lineup) move(runs []run) {
 	for _, r := range runs {
 		anchor := l.head
 		if r.anchor.data != nil {

@@ -92,3 +92,16 @@ func Arrange(list, like Node) Node {
 	}
 	return finger.Node()
 }
+
+// HasOrder reports whether n is or holds a user-ordered list of two entries or more.
+func (n Node) HasOrder() bool {
+	if n.Ordered() && n.Len() > 1 {
+		return true
+	}
+	for c := range n.All() {
+		if c.HasOrder() {
+			return true
+		}
+	}
+	return false
+}

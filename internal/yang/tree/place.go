@@ -24,7 +24,7 @@ func Place(list, before, like Node) Node {
 	if !list.Ordered() || !like.Exists() {
 		return list
 	}
-	return placeRuns(list, findRuns(list, before, like))
+	return placeRuns(list, runsSince(list, before, like))
 }
 
 func placeRuns(list Node, runs []run) Node {
@@ -44,11 +44,16 @@ func placeRuns(list Node, runs []run) Node {
 	return spread(others, runs)
 }
 
-func findRuns(list, before, like Node) (runs []run) {
-	var next run
+// runsSince returns the runs of the entries that before lacks.
+func runsSince(list, before, like Node) []run {
 	old := before.Finger()
+	return findRuns(list, func(e slot) bool { return old.Peer(node(list.schema, Entry, e)).Exists() }, like)
+}
+
+func findRuns(list Node, isOld func(entry slot) bool, like Node) (runs []run) {
+	var next run
 	for _, e := range inOrderOfB(common(list, like)) {
-		if !old.Peer(node(list.schema, Entry, e.a)).Exists() {
+		if !isOld(e.a) {
 			next.entries = append(next.entries, e.a)
 			continue
 		}
