@@ -7,11 +7,13 @@ import (
 // classify sorts the drift into what is accepted and what is to be overwritten.
 func (d *decision) classify() {
 	d.readDeviations()
-	room := make([]int32, len(d.Configs)) // A Drift is too large to let slices of them grow.
+	// A Drift is too large to let slices of them grow, so each Config gets room for all that it has left.
+	var room []Drift
+	left := make([]int32, len(d.Configs))
 	for _, dr := range d.drift {
-		room[d.configNear(dr.config, dr.Config)]++
+		left[d.configNear(dr.config, dr.Config)]++
 	}
-	for _, owned := range d.drift {
+	for n, owned := range d.drift {
 		dr, i := owned.Drift, d.configNear(owned.config, owned.Config)
 		c, out := &d.Configs[i], &d.outcomes[i]
 		if d.Author != nil {
@@ -27,10 +29,14 @@ func (d *decision) classify() {
 				id: unitID(dr.Config + dr.Text), config: i, cause: CauseRevert, fixes: []fix{{dr, dr.intended}},
 			})
 		case out.Accepted == nil:
-			out.Accepted = append(make([]Drift, 0, room[i]), dr)
+			if room == nil {
+				room = make([]Drift, len(d.drift)-n)
+			}
+			out.Accepted, room = append(room[:0:left[i]], dr), room[left[i]:]
 		default:
 			out.Accepted = append(out.Accepted, dr)
 		}
+		left[i]--
 	}
 	if d.held() {
 		d.plan.wakeAt(d.Target.HoldUntil)

@@ -101,6 +101,13 @@ var growths = []growth{
 		s.settle()
 		s.eachConfig("delete %s")
 	}, writes(0)},
+	{"keep-only-what-deviations-need", "", func(s site) {
+		s.configure("c", "revertive=false deletionPolicy=KeepDeviations", func(i int) string { return s.item(i, 1) + "\n" + s.item(s.n+i, 1) })
+		s.settle()
+		s.byHand(3)
+		s.settle()
+		s.eachConfig("delete %s")
+	}, writes(2)},
 	{"rename", "", func(s site) { s.applied(""); s.eachConfig("delete %s"); s.configure("d", "", s.all(2)) }, writes(2)},
 	{"rename-to-invalid", "many", func(s site) {
 		s.applied("")

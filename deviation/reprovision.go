@@ -1,8 +1,8 @@
 package deviation
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
@@ -69,12 +69,10 @@ func (d *decision) reprovisionObstacle(id unitID, units []*unit) *Problem {
 
 // acceptedOnRecord returns the values in the entries that stand as plumb
 // recorded them. After a reset, the Deviations alone have them.
-func (d *decision) acceptedOnRecord() []fix {
-	var fixes []fix
+func (d *decision) acceptedOnRecord() (fixes []*fix) {
 	for i, c := range d.Configs {
-		vs := d.verdictsOf(i)
-		for _, at := range slices.Sorted(maps.Keys(vs.at)) {
-			v := vs.at[at]
+		vs, first := d.verdictsOf(i), len(fixes)
+		for at, v := range vs.at {
 			p, err := path.ParsePrinted(d.Root, v.path)
 			if err != nil || len(p) == 0 || c.Gone || v.causeAt(d.Now, d.Target.HoldUntil) != "" || c.Policy.action(p, d.held()) != Accept {
 				continue
@@ -82,7 +80,7 @@ func (d *decision) acceptedOnRecord() []fix {
 			if d.recordedByOwner(c.Name, p, at) {
 				continue
 			}
-			f := fix{Drift: Drift{Path: p, Text: v.path, Reason: v.entry.Reason}}
+			f := &fix{Drift: Drift{Path: p, Text: v.path, Reason: v.entry.Reason}}
 			if v.entry.Value != nil {
 				var errs []*path.Error
 				if f.to, errs = codec.DecodeIntent(d.Root, p, v.entry.Value); len(errs) > 0 {
@@ -94,6 +92,7 @@ func (d *decision) acceptedOnRecord() []fix {
 				fixes = append(fixes, f)
 			}
 		}
+		slices.SortFunc(fixes[first:], func(a, b *fix) int { return strings.Compare(a.Text, b.Text) })
 	}
 	return fixes
 }

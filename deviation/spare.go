@@ -45,7 +45,7 @@ func (d *decision) applyValid(start, result tree.Node, changes []*tree.Change) t
 	// Many are taken one after another, since to sift them would try each with all before it.
 	for round := 0; len(changes) > searchLimit; round++ {
 		taken := map[*tree.Change]bool{}
-		gallop(changes, func(some []*tree.Change) bool {
+		gallop(withoutNeeded(changes, d.violations(result, with(changes))), func(some []*tree.Change) bool {
 			next := with(some)
 			if len(d.violations(result, next)) > 0 {
 				return false
@@ -67,6 +67,17 @@ func (d *decision) applyValid(start, result tree.Node, changes []*tree.Change) t
 		return nil
 	})
 	return with(possible)
+}
+
+// withoutNeeded returns the changes but for those that remove what the violations find missing.
+func withoutNeeded(changes []*tree.Change, violations []*path.Error) []*tree.Change {
+	needed := make(map[string]bool, len(violations))
+	for _, v := range violations {
+		if v.Rule == path.RuleMandatory {
+			needed[v.At.Qualified()] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c *tree.Change) bool { return !c.To.Exists() && needed[c.Path.Qualified()] })
 }
 
 // putBack undoes what the transition has done to one accepted deviation.
