@@ -5,6 +5,7 @@ import (
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
+	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -23,15 +24,21 @@ func (d *decision) cede() bool {
 	if back == nil || d.applied.Revise(back, back).Conflict() == nil {
 		return false
 	}
-	records := slices.Clone(d.records)
+	records, peers := slices.Clone(d.records), map[int32]*intent.Index{}
+	for _, in := range d.applied.Intents {
+		if peers[in.Priority] == nil {
+			peers[in.Priority] = &intent.Index{}
+		}
+		peers[in.Priority].Add(in)
+	}
 	for i, r := range d.records {
 		if !d.cameBack(i) {
 			continue
 		}
-		var others []tree.Node
-		for j, other := range records {
-			if j != i && other != nil && !d.Configs[j].Gone && other.Priority == r.Priority && (!d.cameBack(j) || !other.Applied.Before(r.Applied)) {
-				others = append(others, other.Tree)
+		var others []*intent.Intent
+		for _, rival := range peers[r.Priority].Rivals(r.Intent) {
+			if j := d.config(rival.Name); j != i && (!d.cameBack(j) || !records[j].Applied.Before(r.Applied)) {
+				others = append(others, records[j].Intent)
 			}
 		}
 		if left := ceded(r.Tree, others); !tree.Same(left, r.Tree) {
@@ -60,24 +67,30 @@ func (d *decision) cameBack(i int) bool {
 
 // ceded returns own without what disagrees with the others. Of a list that is in
 // another order it keeps the entries, and takes their order if there is one that suits all.
-func ceded(own tree.Node, others []tree.Node) tree.Node {
-	arranged := map[string]bool{}
-	for i := 0; i < len(others); {
-		at, clashes := intent.Clash(others[i], own)
-		if !clashes {
-			i++
-			continue
+func ceded(own tree.Node, others []*intent.Intent) tree.Node {
+	left, index, arranged := own.Edit(), intent.NewIndex(others), map[string]bool{}
+	for _, other := range others {
+		for at := range intent.Clashes(other.Tree, own) {
+			switch {
+			case !other.Tree.Get(at).Ordered():
+				left.Delete(at)
+			case !arranged[at.Qualified()]:
+				arranged[at.Qualified()] = true
+				left.Set(at, suitingAll(left.Get(at), index, at))
+			}
 		}
-		list := own.Get(at)
-		if tree.SameOrder(list, others[i].Get(at)) || arranged[at.Qualified()] {
-			own = own.Delete(at)
-			continue
-		}
-		orders := make([]tree.Node, len(others))
-		for j, other := range others {
-			orders[j] = other.Get(at)
-		}
-		own, arranged[at.Qualified()], i = own.Set(at, intent.Suit(list, orders)), true, 0
 	}
-	return own
+	return left.Root()
+}
+
+// suitingAll returns the list at p in an order that agrees with all the others, or nothing if there is none.
+func suitingAll(list tree.Node, others *intent.Index, p path.Path) tree.Node {
+	var orders []tree.Node
+	for _, order := range others.Setters(p) {
+		orders = append(orders, order)
+	}
+	if list = intent.Suit(list, orders); slices.ContainsFunc(orders, func(order tree.Node) bool { return !tree.SameOrder(order, list) }) {
+		return tree.Node{}
+	}
+	return list
 }

@@ -1,8 +1,10 @@
 package deviation_test
 
 import (
+	"flag"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -116,6 +118,21 @@ var growths = []growth{
 	}, writes(1)},
 	{"lose-the-ledger", "", func(s site) { s.applied(""); s.do("ledger lost", nil) }, writes(0)},
 	{"lose-the-ledger-in-conflict", "many", func(s site) { s.applied(""); s.configure("d", "", s.all(2)); s.do("ledger lost", nil) }, writes(0)},
+	{"come-back", "", func(s site) { s.applied(""); s.eachConfig("restore %s") }, writes(0)},
+	{"come-back-in-conflict", "", func(s site) {
+		s.applied("")
+		s.eachConfig("vanish %s")
+		s.configure("d", "", s.all(2))
+		s.settle()
+		s.configure("c", "", s.all(1))
+	}, writes(0)},
+	{"come-back-to-many-rivals", "one", func(s site) {
+		s.applied("")
+		s.eachConfig("vanish %s")
+		site{s.world, layout{ordered: s.ordered, apart: true}, s.n}.configure("d", "", s.all(2))
+		s.settle()
+		s.configure("c", "", s.all(1))
+	}, writes(0)},
 	{"reprovision", "", func(s site) {
 		s.applied("revertive=false")
 		s.byHand(2)
@@ -235,8 +252,16 @@ func TestNoDecisionAllocatesOutOfProportion(t *testing.T) {
 	})
 }
 
+var heap = flag.Int("heap", 0, "MiB that BenchmarkTenfoldByRule keeps live besides, as an operator does its models")
+
 // BenchmarkTenfoldByRule takes each kind of decision from 200 list entries to 2,000.
 func BenchmarkTenfoldByRule(b *testing.B) {
+	// Each takes 64 bytes, with its pointer.
+	kept := make([]*[6]*int, *heap<<20/64)
+	for i := range kept {
+		kept[i] = &[6]*int{new(int)}
+	}
+	defer runtime.KeepAlive(kept)
 	eachGrowth(func(name string, at func(testing.TB, int) (site, func(*deviation.Plan) bool)) {
 		b.Run(name, func(b *testing.B) {
 			workload.Tenfold(b, func(n int) func() {

@@ -2,26 +2,36 @@ package intent
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
+// fewEntries is how many entries of a list are quicker to go through than to narrow down.
+const fewEntries = 32
+
 // Clash returns the first path at which b cannot be had together with a: for
 // another value, another order, or another case of a choice.
 // The path leads from a and b or, if they are lists, from what holds them.
-// Its cost follows the size of b.
+// In each list, its cost follows the shorter of the two.
 func Clash(a, b tree.Node) (at path.Path, clashes bool) {
-	var from path.Path
-	if b.Kind() == tree.List {
-		from = b.Under(nil)
+	for p := range Clashes(a, b) {
+		return p, true
 	}
-	clash(from, a, b, func(p path.Path) bool {
-		at, clashes = p, true
-		return false
-	})
-	return at, clashes
+	return nil, false
+}
+
+// Clashes is Clash for every such path.
+func Clashes(a, b tree.Node) iter.Seq[path.Path] {
+	return func(yield func(path.Path) bool) {
+		var from path.Path
+		if b.Kind() == tree.List {
+			from = b.Under(nil)
+		}
+		clash(from, a, b, yield)
+	}
 }
 
 // Contradicts reports whether the root b has a Clash with a that is not over an order.
@@ -37,6 +47,9 @@ func clash(p path.Path, a, b tree.Node, yield func(path.Path) bool) bool {
 		return tree.Equal(a, b) || yield(p)
 	case !tree.SameOrder(b, a) && !yield(p):
 		return false
+	}
+	if b.Kind() == tree.List && b.Len() > fewEntries && a.Len() < b.Len()/2 {
+		b = tree.Restrict(b, a).Map(b.Peer)
 	}
 	for c := range b.All() {
 		switch peer := a.Peer(c); {
