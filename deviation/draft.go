@@ -69,5 +69,5 @@ func (f *draft) accept(a *attempt) {
 // keepsOrder reports whether n is a user-ordered list whose order is to be worked out.
 // That costs the length of the list, which a try on a draft must not.
 func (d *decision) keepsOrder(n tree.Node) bool {
-	return n.Ordered() && (d.draft == nil || n.Len() <= longOrder)
+	return n.Ordered() && (d.draft == nil || !n.LongerThan(longOrder))
 }

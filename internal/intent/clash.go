@@ -48,7 +48,7 @@ func clash(p path.Path, a, b tree.Node, yield func(path.Path) bool) bool {
 	case !tree.SameOrder(b, a) && !yield(p):
 		return false
 	}
-	if b.Kind() == tree.List && b.Len() > fewEntries && a.Len() < b.Len()/2 {
+	if b.Kind() == tree.List && b.LongerThan(fewEntries) && b.LongerThan(2*a.Len()) {
 		b = tree.Restrict(b, a).Map(b.Peer)
 	}
 	for c := range b.All() {

@@ -124,6 +124,22 @@ func TestOnlyEqualPrioritiesConflict(t *testing.T) {
 	}
 }
 
+func TestClashesComeInTheOrderOfALongList(t *testing.T) {
+	var rules []string
+	for i := range 100 {
+		rules = append(rules, fmt.Sprintf(`{"name":"r%d","action":"deny"}`, 99-i))
+	}
+	long := compile(t, "long", 1, "/acl[name=in]/rule ["+strings.Join(rules, ",")+"]")
+	short := compile(t, "short", 1, `/acl[name=in]/rule [{"name":"r7","action":"permit"},{"name":"r8"},{"name":"r9","action":"permit"},{"name":"x"}]`)
+	var got []string
+	for at := range intent.Clashes(short.Tree, long.Tree) {
+		got = append(got, strings.TrimPrefix(at.String(), "/acl[name=in]/"))
+	}
+	if want := []string{"rule", "rule[name=r9]/action", "rule[name=r7]/action"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAConflictOverAnOrderIsOneBetweenTwoIntents(t *testing.T) {
 	for seed := range uint64(100) {
 		r := rand.New(rand.NewPCG(seed, 1))

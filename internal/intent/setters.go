@@ -69,7 +69,7 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 	x.opened.Do(func() {
 		x.below, x.value = map[scopeStep]*Index{}, x.intents[0].Tree.Get(p)
 		if x.value.Kind() == tree.List {
-			x.below = make(map[scopeStep]*Index, len(x.intents))
+			x.below = make(map[scopeStep]*Index, max(len(x.intents), x.value.Len()))
 		}
 		for _, in := range x.intents {
 			n := in.Tree.Get(p)

@@ -123,7 +123,7 @@ func Restrict(n, shape Node) Node {
 		return n.Map(func(c Node) Node { return Restrict(c, shape.Peer(c)) })
 	}
 	both := common(n, shape)
-	entries, same := make([]slot, len(both)), len(both) == n.Len()
+	entries, same := make([]slot, len(both)), !n.LongerThan(len(both))
 	for i, e := range both {
 		entries[i] = Restrict(node(n.schema, Entry, e.a), node(n.schema, Entry, e.b)).slot.tagged(int(e.a.tag))
 		same = same && entries[i].same(e.a)

@@ -120,6 +120,14 @@ func (n Node) Len() int {
 	}
 }
 
+// LongerThan reports whether Len is over most. It counts no further than that.
+func (n Node) LongerThan(most int) bool {
+	if n.Kind() == List {
+		return countTo(n.slot, most) > most
+	}
+	return n.Len() > most
+}
+
 // Bare reports whether n is an entry with nothing but its keys.
 func (n Node) Bare() bool { return n.Kind() == Entry && n.Len() == len(n.schema.Keys()) }
 

@@ -95,7 +95,7 @@ func Arrange(list, like Node) Node {
 
 // HasOrder reports whether n is or holds a user-ordered list of two entries or more.
 func (n Node) HasOrder() bool {
-	if n.Ordered() && n.Len() > 1 {
+	if n.Ordered() && n.LongerThan(1) {
 		return true
 	}
 	for c := range n.All() {

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -131,13 +132,18 @@ func walk(page slot, yield func(entry slot) bool) bool {
 	return true
 }
 
-func count(page slot) int {
+func count(page slot) int { return countTo(page, math.MaxInt) }
+
+// countTo is count, but may stop once it is past most.
+func countTo(page slot, most int) int {
 	if page.height() == 0 {
 		return len(page.slots())
 	}
 	total := 0
 	for _, p := range page.slots() {
-		total += count(p)
+		if total += countTo(p, most-total); total > most {
+			break
+		}
 	}
 	return total
 }

@@ -70,6 +70,11 @@ func checkList(t *testing.T, list tree.Node, want map[string]tree.Node, order []
 	if got := names(list); !slices.Equal(got, order) || list.Len() != len(want) {
 		t.Fatalf("Len is %d, and the entries are %v; want %v", list.Len(), got, order)
 	}
+	for _, most := range []int{0, len(want) / 2, len(want) - 1, len(want)} {
+		if got := list.LongerThan(most); got != (len(want) > most) {
+			t.Fatalf("LongerThan(%d) is %t, with %d entries", most, got, len(want))
+		}
+	}
 	for id := range manyKeys {
 		if key := strconv.Itoa(id); !tree.Same(list.Entry(key), want[key]) {
 			t.Fatalf("entry %s is %s, want %s", key, show(list.Entry(key)), show(want[key]))

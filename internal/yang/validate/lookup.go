@@ -90,7 +90,7 @@ func (s search) worthIndexing(list tree.Node, steps []schema.RefStep) bool {
 	if slices.ContainsFunc(steps, func(step schema.RefStep) bool { return len(step.Predicates) > 0 }) {
 		return false
 	}
-	return s.indexes[indexKey{list, steps[len(steps)-1].Node}] != nil || list.Len() > fewEntries
+	return s.indexes[indexKey{list, steps[len(steps)-1].Node}] != nil || list.LongerThan(fewEntries)
 }
 
 // through searches one entry, if the first step's predicates let it in.
