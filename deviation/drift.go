@@ -129,7 +129,8 @@ func shareOrder(drift Drift, shares []intent.Share, give func(Drift)) {
 		own := share.Tree.Map(tree.Node.Shell)
 		entries := slices.Collect(own.All())
 		// The order of entries that a stronger Config has all of is that Config's.
-		if slices.ContainsFunc(holders[entryID(entries[0])], func(stronger tree.Node) bool { return tree.Equal(tree.Restrict(own, stronger), own) }) {
+		rarest := slices.MinFunc(entries, func(a, b tree.Node) int { return len(holders[entryID(a)]) - len(holders[entryID(b)]) })
+		if slices.ContainsFunc(holders[entryID(rarest)], func(stronger tree.Node) bool { return tree.Equal(tree.Restrict(own, stronger), own) }) {
 			continue
 		}
 		for _, e := range entries {

@@ -103,9 +103,11 @@ func (t *transition) orphan(u *unit) *intent.Intent {
 	}
 	rest := *u.old.Intent
 	rest.Tree = tree.Restrict(rest.Tree, next.Tree)
-	rest.Replaces = slices.DeleteFunc(slices.Clone(rest.Replaces), func(p path.Path) bool {
-		return !slices.ContainsFunc(next.Replaces, p.Equal)
-	})
+	replaced := make(map[string]bool, len(next.Replaces))
+	for _, p := range next.Replaces {
+		replaced[p.Qualified()] = true
+	}
+	rest.Replaces = slices.DeleteFunc(slices.Clone(rest.Replaces), func(p path.Path) bool { return !replaced[p.Qualified()] })
 	for _, c := range tree.Diff(u.old.Tree, rest.Tree) {
 		t.created.setAll(c.Path, c.From, false)
 		for p := c.Path.Parent(); len(p) > 0; p = p.Parent() {

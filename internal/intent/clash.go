@@ -88,10 +88,17 @@ func FindConflict(settled, newcomers []*Intent) *Conflict {
 		_, relevant := joined[in.Priority]
 		return !relevant
 	})
-	orders := NewDisputes(all)
-	for i, in := range all {
+	first, briefs, coming := len(all)-len(newcomers), slices.Clone(all), NewIndex(newcomers)
+	for i, in := range all[:first] {
+		if large(in.Tree) {
+			briefs[i] = new(*in)
+			briefs[i].Tree = coming.near(nil, in.Tree)
+		}
+	}
+	orders := NewDisputes(briefs)
+	for i, in := range briefs {
 		others := joined[in.Priority]
-		if disputed := orders.Add(in); i >= len(all)-len(newcomers) && (disputed || Contradicts(others, in.Tree)) {
+		if disputed := orders.Add(in); i >= first && (disputed || Contradicts(others, in.Tree)) {
 			if c := conflictWith(all[:i], in); c != nil {
 				return c
 			}

@@ -59,7 +59,7 @@ func (at place) setters() int { return len(at.was.all()) - len(at.leave.all()) +
 // merge returns the new sum at a place, given the old.
 func (r *Revision) merge(at place, old tree.Node) tree.Node {
 	switch {
-	case at.setters() <= fewSetters:
+	case at.setters() <= fewSetters && !r.dwarfed(at):
 		return r.joinAll(at)
 	case at.like.IsValue():
 		return r.strongest(at)
@@ -72,6 +72,27 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 		r.meetInOrder(at)
 	}
 	return r.mergeParts(at, old)
+}
+
+// dwarfed reports whether an intent that stays has far more at a place than those that leave and come.
+func (r *Revision) dwarfed(at place) bool {
+	changed := -1
+	for _, in := range at.was.all() {
+		if r.left[in] {
+			continue
+		}
+		own := in.Tree.Get(at.path)
+		if !large(own) || own.Ordered() && !own.LongerThan(fewEntries) {
+			continue
+		}
+		if changed < 0 {
+			changed = at.leave.size(at.path) + at.come.size(at.path)
+		}
+		if own.Size(4*changed) > 4*changed {
+			return true
+		}
+	}
+	return false
 }
 
 // mergeOrdered is merge for a user-ordered list. Unless an intent ties two of its entries to
@@ -94,13 +115,13 @@ func (r *Revision) mergeOrdered(at place, old tree.Node) tree.Node {
 // mergeParts is merge, for each child or entry that leaves or comes.
 func (r *Revision) mergeParts(at place, old tree.Node) tree.Node {
 	sum := tree.Either(old, at.like.Shell()).Finger()
-	was, leave, come := at.was.open(at.path), at.leave.open(at.path), at.come.open(at.path)
+	leave, come := at.leave.open(at.path), at.come.open(at.path)
 	done := make(map[scopeStep]bool, max(len(leave), len(come)))
 	for _, in := range slices.Concat(at.leave.all(), at.come.all()) {
 		for c := range in.Tree.Get(at.path).All() {
 			if step := stepTo(c); !done[step] {
 				done[step] = true
-				sum.Swap(c, r.merge(place{c.Under(at.path), c, was[step], leave[step], come[step]}, sum.Peer(c)))
+				sum.Swap(c, r.merge(place{c.Under(at.path), c, at.was.having(at.path, c), leave[step], come[step]}, sum.Peer(c)))
 			}
 		}
 	}

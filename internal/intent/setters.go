@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -22,8 +23,8 @@ type Index struct {
 
 	opened sync.Once
 	below  map[scopeStep]*Index
-	value  tree.Node // that of the first, if the node is a value
-	split  bool      // whether another may have a different one
+	value  tree.Node // that of the first
+	split  bool      // whether it is a value, and another may have a different one
 }
 
 // NewIndex returns an Index of intents, and keeps the slice.
@@ -79,7 +80,7 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 				if sub := x.below[step]; sub != nil {
 					sub.intents = append(sub.intents, in)
 				} else {
-					x.below[step] = NewIndex([]*Intent{in})
+					x.below[step] = &Index{intents: []*Intent{in}, value: c}
 				}
 			}
 		}
@@ -87,19 +88,39 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 	return x.below
 }
 
+// having returns the intents that have the child or entry c at p, which is the place of x.
+func (x *Index) having(p path.Path, c tree.Node) *Index {
+	if len(x.all()) == 0 || len(x.all()) > fewSetters {
+		return x.open(p)[stepTo(c)]
+	}
+	return NewIndex(slices.DeleteFunc(slices.Clone(x.intents), func(in *Intent) bool { return !in.Tree.Get(p).Peer(c).Exists() }))
+}
+
+// size counts the nodes that the intents have at p.
+func (x *Index) size(p path.Path) (nodes int) {
+	for _, in := range x.all() {
+		nodes += in.Tree.Get(p).Size(math.MaxInt)
+	}
+	return nodes
+}
+
 // sharers returns at least the intents that have two of a list's entries at p, which is the place of x.
 func (x *Index) sharers(p path.Path, list tree.Node) map[*Intent]bool {
 	if list.Len() < 2 {
 		return nil
 	}
-	var holders [][]*Intent
-	for e := range list.All() {
-		holders = append(holders, x.open(p)[stepTo(e)].all())
+	holders := [][]*Intent{x.all()}
+	if len(x.all()) > fewSetters {
+		holders = nil
+		for e := range list.All() {
+			holders = append(holders, x.open(p)[stepTo(e)].all())
+		}
+		// Each has one besides the entry that most have, such as a last rule.
+		slices.SortFunc(holders, func(a, b []*Intent) int { return len(b) - len(a) })
+		holders = holders[1:]
 	}
-	// Each has one besides the entry that most have, such as a last rule.
-	slices.SortFunc(holders, func(a, b []*Intent) int { return len(b) - len(a) })
 	found := map[*Intent]bool{}
-	for _, in := range slices.Concat(holders[1:]...) {
+	for _, in := range slices.Concat(holders...) {
 		found[in] = true
 	}
 	return found

@@ -239,6 +239,25 @@ func (n Node) each(yield func(Node) bool) {
 	}
 }
 
+// Size counts the nodes in n, itself included. It may stop once it is past most.
+func (n Node) Size(most int) int {
+	if !n.Exists() {
+		return 0
+	}
+	size := 1
+	add := func(c Node) bool {
+		size += c.Size(most - size)
+		return size <= most
+	}
+	if n.Kind() == List {
+		// All would sort a user-ordered list first.
+		walk(n.slot, func(e slot) bool { return add(node(n.schema, Entry, e)) })
+	} else {
+		n.each(add)
+	}
+	return size
+}
+
 // Leaves counts the leaves and leaf-lists in n, keys included.
 func (n Node) Leaves() int {
 	if n.Kind() == Leaf || n.Kind() == LeafList {
