@@ -1,6 +1,7 @@
 package deviation
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 func (d *decision) reprovisionAsked() bool {
@@ -31,8 +33,12 @@ func (d *decision) reprovision() bool {
 	if d.plan.Reprovision = t.run(); d.plan.Reprovision != nil {
 		return false
 	}
-	for _, f := range d.acceptedOnRecord() {
+	accepted := d.acceptedOnRecord()
+	for _, f := range accepted {
 		f.overwrite(&t.result, f.to)
+	}
+	if d.plan.Reprovision = unplaced(accepted, t.result.Root()); d.plan.Reprovision != nil {
+		return false
 	}
 	a := &attempt{units: units, reverted: d.Running, result: t.result.Root(), transition: t}
 	if d.plan.Reprovision = d.check(a); d.plan.Reprovision != nil {
@@ -67,6 +73,18 @@ func (d *decision) reprovisionObstacle(id unitID, units []*unit) *Problem {
 	return nil
 }
 
+// unplaced returns a problem if an accepted entry is extra in a user-ordered list. Its Deviation
+// does not say where it stood, and a rule that comes back behind the last deny is no longer that rule.
+func unplaced(accepted []*fix, result tree.Node) *Problem {
+	for _, f := range accepted {
+		if f.Reason == Extra && f.to.Kind() == tree.Entry && f.to.Schema().OrderedByUser && result.Get(listOf(f.Path)).LongerThan(1) {
+			return &Problem{Blocked, fmt.Sprintf("%s: the Deviation %s does not say where this entry stood in its list; "+
+				"reject it, and add it to the Config once the device is reprovisioned", f.Text, f.Config)}
+		}
+	}
+	return nil
+}
+
 // acceptedOnRecord returns the values in the entries that stand as plumb
 // recorded them. After a reset, the Deviations alone have them.
 func (d *decision) acceptedOnRecord() (fixes []*fix) {
@@ -80,7 +98,7 @@ func (d *decision) acceptedOnRecord() (fixes []*fix) {
 			if d.recordedByOwner(c.Name, p, at) {
 				continue
 			}
-			f := &fix{Drift: Drift{Path: p, Text: v.path, Reason: v.entry.Reason}}
+			f := &fix{Drift: Drift{Path: p, Text: v.path, Config: c.Name, Reason: v.entry.Reason}}
 			if v.entry.Value != nil {
 				var errs []*path.Error
 				if f.to, errs = codec.DecodeIntent(d.Root, p, v.entry.Value); len(errs) > 0 {
