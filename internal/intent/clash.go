@@ -78,7 +78,8 @@ func (c *Conflict) Error() string {
 }
 
 // FindConflict returns the first conflict that one of the newcomers has with
-// a settled intent or an earlier newcomer, or nil.
+// a settled intent or an earlier newcomer, or nil. Where settled intents
+// disagree over a value, a newcomer need only agree with the last.
 func FindConflict(settled, newcomers []*Intent) *Conflict {
 	joined := map[int32]tree.Node{}
 	for _, in := range newcomers {

@@ -7,7 +7,7 @@ import (
 )
 
 // Disputes finds the intents that disagree over an order with an earlier one
-// of their priority, without a look at each pair.
+// of their priority. Most pairs take no look.
 type Disputes map[int32]*orderers
 
 // orderers are the intents of one priority that state an order.

@@ -15,10 +15,8 @@ func sortBy(n int, sequences [][]int) []int {
 	}
 	// Most sequences agree with that attempt, and so take no search.
 	kept := newPrecedence(n)
-	for i, number := range sorted {
-		kept[number].rank = int64(i) * rankGap
-	}
-	var s search
+	kept.rankAs(sorted)
+	s := search{mostMoved: 1 << 60}
 	for _, sequence := range sequences {
 		kept.admit(sequence, &s)
 	}
@@ -78,6 +76,12 @@ func (p precedence) sort() (sorted []int, circular bool) {
 	return sorted, circular
 }
 
+func (p precedence) rankAs(sorted []int) {
+	for i, number := range sorted {
+		p[number].rank = int64(i) * rankGap
+	}
+}
+
 // admit links the whole sequence, or none of it if that would close a circle.
 func (p precedence) admit(sequence []int, s *search) {
 	for i := 1; i < len(sequence); i++ {
@@ -92,8 +96,11 @@ func (p precedence) admit(sequence []int, s *search) {
 }
 
 // A search goes ahead from one number and behind from another, a link at a time by turns.
-// So it costs what the lesser side holds, or what lies between the two.
+// So it costs no more than twice what the lesser side holds.
 type search struct {
+	// Each move can double the ranks. They are set anew once the moves add up to mostMoved.
+	moved, mostMoved int64
+
 	marks int
 	sides [2]struct {
 		found        []int
@@ -103,6 +110,11 @@ type search struct {
 
 // makeRoom gives first a lower rank than second. It returns false if second must be ahead of first.
 func (s *search) makeRoom(p precedence, first, second int) bool {
+	if s.moved > s.mostMoved {
+		sorted, _ := p.sort()
+		p.rankAs(sorted)
+		s.moved = 0
+	}
 	lack := p[first].rank + 1 - p[second].rank
 	if lack <= 0 {
 		return true
@@ -119,6 +131,7 @@ func (s *search) makeRoom(p precedence, first, second int) bool {
 			for _, number := range side.found {
 				p[number].rank += [2]int64{ahead: -lack, behind: lack}[direction]
 			}
+			s.moved += lack
 			return true
 		}
 		links := p[side.found[side.number]].next[direction]

@@ -50,3 +50,25 @@ func TestASequenceIsPassedOverOnlyIfItCannotBeHadWithThoseBeforeIt(t *testing.T)
 		t.Errorf("only %d sequences closed a circle", passedOver)
 	}
 }
+
+func TestRanksAreSetAnewBeforeTheyOverflow(t *testing.T) {
+	const n, mostMoved = 300, 1 << 20
+	r := rand.New(rand.NewPCG(1, 2))
+	bounded, free := newPrecedence(n), newPrecedence(n)
+	bounded.rankAs(r.Perm(n))
+	free.rankAs(r.Perm(n))
+	s, unbounded := search{mostMoved: mostMoved}, search{mostMoved: 1 << 60}
+	for range 10 * n {
+		pair := r.Perm(n)[:2]
+		bounded.admit(pair, &s)
+		free.admit(pair, &unbounded)
+	}
+	if unbounded.moved < 100*mostMoved {
+		t.Fatalf("the ranks moved by only %d", unbounded.moved)
+	}
+	for i, number := range bounded {
+		if !slices.Equal(number.next[behind], free[i].next[behind]) || max(number.rank, -number.rank) > 8*mostMoved {
+			t.Fatalf("%d has the rank %d and is ahead of %v, want %v", i, number.rank, number.next[behind], free[i].next[behind])
+		}
+	}
+}

@@ -205,17 +205,14 @@ func (r *Revision) meet(at place, priority int32, value tree.Node) {
 func (r *Revision) meetInOrder(at place) {
 	for _, in := range at.come.all() {
 		list := in.Tree.Get(at.path)
-		disagrees := func(other *Intent) bool {
-			return other.Priority == in.Priority && !tree.SameOrder(list, other.Tree.Get(at.path))
-		}
-		for other := range at.was.sharers(at.path, list) {
-			if disagrees(other) {
+		for other := range at.was.dissenters(at.path, list) {
+			if other.Priority == in.Priority {
 				r.met = append(r.met, other)
 				r.crowd(in)
 			}
 		}
-		for other := range at.come.sharers(at.path, list) {
-			if disagrees(other) {
+		for other := range at.come.dissenters(at.path, list) {
+			if other.Priority == in.Priority {
 				r.crowd(in, other)
 			}
 		}

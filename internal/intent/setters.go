@@ -25,6 +25,8 @@ type Index struct {
 	below  map[scopeStep]*Index
 	value  tree.Node // that of the first
 	split  bool      // whether it is a value, and another may have a different one
+
+	dissent *dissent // set at a user-ordered list, once it is opened
 }
 
 // NewIndex returns an Index of intents, and keeps the slice.
@@ -72,6 +74,9 @@ func (x *Index) open(p path.Path) map[scopeStep]*Index {
 		if x.value.Kind() == tree.List {
 			x.below = make(map[scopeStep]*Index, max(len(x.intents), x.value.Len()))
 		}
+		if x.value.Ordered() {
+			x.dissent = &dissent{}
+		}
 		for _, in := range x.intents {
 			n := in.Tree.Get(p)
 			x.split = x.split || n.IsValue() && !tree.Equal(n, x.value)
@@ -104,28 +109,6 @@ func (x *Index) size(p path.Path) (nodes int) {
 	return nodes
 }
 
-// sharers returns at least the intents that have two of a list's entries at p, which is the place of x.
-func (x *Index) sharers(p path.Path, list tree.Node) map[*Intent]bool {
-	if list.Len() < 2 {
-		return nil
-	}
-	holders := [][]*Intent{x.all()}
-	if len(x.all()) > fewSetters {
-		holders = nil
-		for e := range list.All() {
-			holders = append(holders, x.open(p)[stepTo(e)].all())
-		}
-		// Each has one besides the entry that most have, such as a last rule.
-		slices.SortFunc(holders, func(a, b []*Intent) int { return len(b) - len(a) })
-		holders = holders[1:]
-	}
-	found := map[*Intent]bool{}
-	for _, in := range slices.Concat(holders...) {
-		found[in] = true
-	}
-	return found
-}
-
 // Add adds an intent to an Index that is sorted by Compare, and is not shared.
 func (x *Index) Add(in *Intent) { x.change(nil, in, tree.Node{}, in.Tree) }
 
@@ -142,7 +125,7 @@ func (x *Index) appendRivals(rivals []*Intent, p path.Path, n tree.Node) []*Inte
 		return append(rivals, x.all()...)
 	}
 	if n.Ordered() {
-		rivals = slices.AppendSeq(rivals, maps.Keys(x.sharers(p, n)))
+		rivals = slices.AppendSeq(rivals, maps.Keys(x.dissenters(p, n)))
 	}
 	below := x.open(p)
 	for c := range n.All() {
@@ -183,6 +166,7 @@ func (x *Index) change(old, next *Intent, was, now tree.Node) {
 	if x.below == nil {
 		return
 	}
+	x.dissent.change(old, next, now)
 	x.split = x.split || now.IsValue() && !tree.Equal(now, x.value)
 	for c := range now.All() {
 		step := stepTo(c)

@@ -1,0 +1,90 @@
+package intent
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/plumb-net/plumb/internal/yang/path"
+	"github.com/plumb-net/plumb/internal/yang/tree"
+)
+
+// mostMotions is how many orders a dissent remembers.
+const mostMotions = 8
+
+// A dissent remembers which intents disagree with the last few orders of a list's widely held entries.
+// Many Configs may each have a first and a last rule, and need not each be compared with all the others.
+type dissent struct {
+	mu      sync.Mutex
+	motions []motion
+}
+
+type motion struct {
+	order   tree.Node
+	against map[*Intent]bool
+}
+
+// dissenters returns the intents that have entries of a list in another order at p, which is the place of x.
+func (x *Index) dissenters(p path.Path, list tree.Node) map[*Intent]bool {
+	if !list.LongerThan(1) {
+		return nil
+	}
+	if len(x.all()) <= fewSetters {
+		return against(p, list, x.all())
+	}
+	var few []*Intent // those that have an entry which is not widely held
+	widelyHeld := list.Map(func(e tree.Node) tree.Node {
+		if holders := x.open(p)[stepTo(e)].all(); len(holders) <= fewSetters {
+			few = append(few, holders...)
+			return tree.Node{}
+		}
+		return e.Shell()
+	})
+	found := against(p, list, few)
+	if widelyHeld.LongerThan(1) {
+		x.dissent.mu.Lock()
+		defer x.dissent.mu.Unlock()
+		maps.Copy(found, x.motion(p, widelyHeld).against)
+	}
+	return found
+}
+
+func (x *Index) motion(p path.Path, order tree.Node) motion {
+	d := x.dissent
+	if i := slices.IndexFunc(d.motions, func(m motion) bool { return tree.Equal(m.order, order) }); i >= 0 {
+		return d.motions[i]
+	}
+	var holders [][]*Intent
+	for e := range order.All() {
+		holders = append(holders, x.open(p)[stepTo(e)].all())
+	}
+	// It takes two entries to disagree, so the one that most have can be left out.
+	slices.SortFunc(holders, func(a, b []*Intent) int { return len(b) - len(a) })
+	m := motion{order, against(p, order, slices.Concat(holders[1:]...))}
+	d.motions = append(d.motions[max(0, len(d.motions)+1-mostMotions):], m)
+	return m
+}
+
+// against returns those of the intents that have entries of order in another at p. They may be given with repeats.
+func against(p path.Path, order tree.Node, intents []*Intent) map[*Intent]bool {
+	disagrees := map[*Intent]bool{}
+	for _, in := range intents {
+		if _, asked := disagrees[in]; !asked {
+			disagrees[in] = !tree.SameOrder(order, in.Tree.Get(p))
+		}
+	}
+	maps.DeleteFunc(disagrees, func(_ *Intent, does bool) bool { return !does })
+	return disagrees
+}
+
+// change is Index.change, at a list of which next has the version now. d may be nil.
+func (d *dissent) change(old, next *Intent, now tree.Node) {
+	if d == nil {
+		return
+	}
+	for _, m := range d.motions {
+		if delete(m.against, old); !tree.SameOrder(m.order, now) {
+			m.against[next] = true
+		}
+	}
+}
