@@ -6,9 +6,41 @@ import (
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/yamledit"
+	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
+
+// neighbours returns, for each entry of have that known lacks, the last before it that known has, or else the first.
+func neighbours(have, known tree.Node) map[step]tree.Node {
+	var last tree.Node
+	for e := range tree.Restrict(have, known).All() {
+		last = e
+		break
+	}
+	found := map[step]tree.Node{}
+	for e := range have.All() {
+		if known.Peer(e).Exists() {
+			last = e
+		} else {
+			found[entryStep(e.Keys())] = last
+		}
+	}
+	return found
+}
+
+// insert is set for a new entry of a user-ordered list. It goes in the value that has its neighbour, if one does.
+func (s *spec) insert(p path.Path, entry, neighbour tree.Node) {
+	if list := p.Entry(nil); neighbour.Exists() {
+		for n := range s.valuesAt(neighbour.Under(list)) {
+			if n.parent.kind == '[' {
+				s.filePart(s.place(list), s.add(n.parent, "", codec.EncodePlain(entry)))
+				return
+			}
+		}
+	}
+	s.set(p, entry)
+}
 
 // arrange puts the entries of the list at p in the order of want: in each value that
 // holds the list, and in the lineup of the items, among those that are each for one entry.

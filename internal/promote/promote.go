@@ -163,9 +163,11 @@ func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []dev
 	}
 	var lists []path.Path
 	before := map[string]tree.Node{} // each of those, without its extra entries
+	beside := map[string]map[step]tree.Node{}
 	note := func(list path.Path) {
-		if _, noted := before[list.Qualified()]; !noted {
-			lists, before[list.Qualified()] = append(lists, list), want.Get(list)
+		if id := list.Qualified(); beside[id] == nil {
+			lists, before[id] = append(lists, list), want.Get(list)
+			beside[id] = neighbours(in.Running.Get(list), before[id])
 		}
 	}
 	for _, dr := range chosen {
@@ -184,10 +186,13 @@ func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []dev
 			note(dr.Path)
 		case have.IsValue() || !old.Exists():
 			if have = withoutDefaults(have); have.Kind() == tree.Entry && have.Schema().OrderedByUser {
-				note(dr.Path.Entry(nil))
+				list := dr.Path.Entry(nil)
+				note(list)
+				s.insert(dr.Path, have, beside[list.Qualified()][entryStep(have.Keys())])
+			} else {
+				s.set(dr.Path, have)
 			}
 			want.Set(dr.Path, have)
-			s.set(dr.Path, have)
 		}
 	}
 	items := newLineup(s.items)

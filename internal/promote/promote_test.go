@@ -113,6 +113,13 @@ func TestPromote(t *testing.T) {
 			changes: []string{threeThen},
 			after:   " - path: " + rules + "\n   operation: Replace\n   value:\n   - {name: \"3\", action: deny}\n   - {name: '1', action: deny}\n   - {name: '2', action: deny}\n",
 		},
+		"an extra entry goes in the item that has its neighbour": {
+			before: " - path: /acl[name=a]\n   operation: Replace\n   value:\n     rule:\n     - {name: '1', action: deny}\n     - {name: '2', action: deny}\n" +
+				" - path: " + rules + "\n   value:\n   - {name: '8', action: deny}\n",
+			changes: []string{rules + ` [{"name":"1","action":"deny"},{"name":"x","action":"deny"},{"name":"2","action":"deny"},{"name":"8","action":"deny"},{"name":"y","action":"deny"}]`},
+			after: " - path: /acl[name=a]\n   operation: Replace\n   value:\n     rule:\n     - {name: '1', action: deny}\n     - {name: x, action: deny}\n     - {name: '2', action: deny}\n" +
+				" - path: " + rules + "\n   value:\n   - {name: '8', action: deny}\n   - {name: \"y\", action: deny}\n",
+		},
 		"an order moves items": {
 			before:  " - {path: '" + rules + "[name=1]/action', value: deny}\n - {path: /lldp/enabled, value: true}\n - {path: '" + rules + "[name=3]/action', value: deny} # c\n",
 			changes: []string{threeThen},
