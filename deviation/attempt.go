@@ -9,6 +9,7 @@ import (
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
 	"github.com/plumb-net/plumb/internal/secret"
+	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/internal/yang/validate"
@@ -138,10 +139,11 @@ func (d *decision) check(a *attempt) *Problem {
 		if !e.Reorders() {
 			continue
 		}
-		for _, u := range d.Unknown {
-			if e.Path.Contains(u.Parent) {
-				return &Problem{Blocked, fmt.Sprintf("%s: reordering this list would lose %s/%s, which the Schema lacks", e.Path, u.Parent, u.Name)}
-			}
+		if d.unknown == nil {
+			d.unknown = codec.InOrderedLists(d.Unknown)
+		}
+		if u, has := d.unknown[e.Path.Qualified()]; has {
+			return &Problem{Blocked, fmt.Sprintf("%s: reordering this list would lose %s/%s, which the Schema lacks", e.Path, u.Parent, u.Name)}
 		}
 	}
 	if a.transition == nil {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
+	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 )
 
@@ -95,6 +96,8 @@ type decision struct {
 	equal   map[[2]*intent.Intent]bool // pairs of intents that have been compared
 	touched []int                      // Configs of a new generation that means the same
 	lacking []path.Path                // the missing entries that keep a change waiting
+
+	unknown map[string]codec.Unknown // those in user-ordered lists, once one is reordered
 
 	bars   map[[2]string]bool // the Configs and changes that are barred, once one is looked for
 	stamps map[int]ledger.Bar // by Config

@@ -72,6 +72,17 @@ func (s site) halfValid(value int) func(int) string {
 	return func(i int) string { return s.item(i, value*(i%2)) }
 }
 
+// between gives an entry a place between two that all share.
+func (s site) between(item func(int) string) func(int) string {
+	return func(i int) string { return s.item(s.n, 1) + "\n" + item(i) + "\n" + s.item(s.n+1, 1) }
+}
+
+// otherwise returns the site with its entries in many Configs for one, or in one for many.
+func (s site) otherwise() site {
+	s.apart = !s.apart
+	return s
+}
+
 func (s site) applied(options string) {
 	s.configure("c", options, s.all(1))
 	s.settle()

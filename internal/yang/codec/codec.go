@@ -12,6 +12,7 @@ package codec
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -33,6 +34,20 @@ const (
 type Unknown struct {
 	Parent path.Path
 	Name   string
+}
+
+// InOrderedLists returns the first Unknown in each user-ordered list, and in each
+// entry of one, by its qualified path. To move those can lose it.
+func InOrderedLists(unknown []Unknown) map[string]Unknown {
+	first := map[string]Unknown{}
+	for _, u := range slices.Backward(unknown) {
+		for p := u.Parent; len(p) > 0; p = p.Parent() {
+			if p.Last().Node.OrderedByUser {
+				first[p.Qualified()], first[p.Entry(nil).Qualified()] = u, u
+			}
+		}
+	}
+	return first
 }
 
 // DecodeIntent reads the value that a user wrote for p. It returns the node at

@@ -47,7 +47,7 @@ func EncodeEdit(w io.Writer, root *schema.Node, changes []tree.Change, found Rep
 	e := editor{
 		encoder: encoder{out: bufio.NewWriterSize(w, readSize), root: root},
 		index:   map[editKey]*edit{}, marks: found.marks(), result: found.config,
-		dialect: dialect, unknown: found.unknown,
+		dialect: dialect, unknown: codec.InOrderedLists(found.unknown),
 	}
 	for _, c := range changes {
 		if len(c.Path) == 0 || c.Path.Last().Node.Kind == schema.List && c.Path.Last().Keys == nil && !c.Reorders() {
@@ -81,7 +81,7 @@ type editKey struct {
 type editor struct {
 	encoder
 	dialect Dialect
-	unknown []codec.Unknown
+	unknown map[string]codec.Unknown // as codec.InOrderedLists has them
 	top     edit
 	index   map[editKey]*edit
 	marks   map[string]activation

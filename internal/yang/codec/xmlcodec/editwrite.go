@@ -3,7 +3,6 @@ package xmlcodec
 import (
 	"slices"
 
-	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -123,7 +122,7 @@ func (e *editor) arrange(s *schema.Node, found, wanted [][]string) (places []pos
 func (e *editor) resend(step path.Step, found, entry tree.Node) {
 	if found.Exists() {
 		e.within(step, func() {
-			if slices.ContainsFunc(e.unknown, func(u codec.Unknown) bool { return e.way.Contains(u.Parent) }) {
+			if _, has := e.unknown[e.way.Qualified()]; has {
 				e.refuse("the device moves an entry only by creating it anew, which would lose what the schema lacks in it")
 			}
 		})
