@@ -32,7 +32,8 @@ func (d *decision) classify() {
 			if room == nil {
 				room = make([]Drift, len(d.drift)-n)
 			}
-			out.Accepted, room = append(room[:0:left[i]], dr), room[left[i]:]
+			room[0] = dr
+			out.Accepted, room = room[:1:left[i]], room[left[i]:]
 		default:
 			out.Accepted = append(out.Accepted, dr)
 		}
