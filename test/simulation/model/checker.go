@@ -81,6 +81,13 @@ func (c *Checker) Requested(r Request) {
 // Changed notes a change of the device that is not plumb's.
 func (c *Checker) Changed(device Data, now time.Time) {
 	c.think(now)
+	for _, w := range c.worlds {
+		// It came back with its config, even if plumb can judge that only once its caches have caught up.
+		if w.returned && w.intact(c.device) {
+			w.returned = false
+			c.worlds = append(c.worlds, w)
+		}
+	}
 	for p := range Changes(c.device, device) {
 		delete(c.written, p)
 	}
@@ -216,15 +223,25 @@ func (c *Checker) situation(w world, now time.Time) situation {
 	return situation{w.memory, c.views[w.view], c.device, now, c.requests}
 }
 
+// intact reports whether the device has any leaf as intended.
+func (m *memory) intact(device Data) bool {
+	for p, cl := range m.claims {
+		if cl.value != "" && device[p] == cl.value && !IsEntry(p) {
+			return true
+		}
+	}
+	return false
+}
+
 // lost says whether a device that has come back counts as reset. It must if it
 // has none of its config, and that would newly pass for accepted drift. It may
 // not if a leaf is as intended. In between, either answer will do.
 func (s situation) lost() (answers []bool) {
+	if s.intact(s.device) {
+		return []bool{false}
+	}
 	bare := true
 	for p, cl := range s.claims {
-		if cl.value != "" && s.device[p] == cl.value && !IsEntry(p) {
-			return []bool{false}
-		}
 		bare = bare && (s.device[p] == "" || cl.value == "" && !cl.extra)
 	}
 	accepted, news := false, false
