@@ -2,6 +2,7 @@ package deviation
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/ledger"
@@ -35,13 +36,19 @@ func (d *decision) cede() bool {
 		if !d.cameBack(i) {
 			continue
 		}
-		var others []*intent.Intent
-		for _, rival := range peers[r.Priority].Rivals(r.Intent) {
-			if j := d.config(rival.Name); j != i && (!d.cameBack(j) || !records[j].Applied.Before(r.Applied)) {
-				others = append(others, records[j].Intent)
+		// seniors returns what is left of those of the intents that r must give way to, by name.
+		seniors := func(intents []*intent.Intent) (trees []tree.Node) {
+			slices.SortFunc(intents, func(a, b *intent.Intent) int { return strings.Compare(a.Name, b.Name) })
+			for _, in := range slices.Compact(intents) {
+				if j := d.config(in.Name); j != i && (!d.cameBack(j) || !records[j].Applied.Before(r.Applied)) {
+					trees = append(trees, records[j].Tree)
+				}
 			}
+			return trees
 		}
-		if left := ceded(r.Tree, others); !tree.Same(left, r.Tree) {
+		index := peers[r.Priority]
+		sharers := func(p path.Path) []tree.Node { return seniors(index.Sharers(p, r.Tree.Get(p))) }
+		if left := ceded(r.Tree, seniors(index.Rivals(r.Intent)), sharers); !tree.Same(left, r.Tree) {
 			rest := *r.Intent
 			rest.Tree = left
 			records[i] = &ledger.Record{Intent: &rest, UID: r.UID, Generation: r.Generation, Applied: r.Applied}
@@ -65,18 +72,18 @@ func (d *decision) cameBack(i int) bool {
 	return d.records[i] != nil && d.records[i].UID != d.Configs[i].UID && !d.Configs[i].Gone
 }
 
-// ceded returns own without what disagrees with the others. Of a list that is in
-// another order it keeps the entries, and takes their order if there is one that suits all.
-func ceded(own tree.Node, others []*intent.Intent) tree.Node {
-	left, index, arranged := own.Edit(), intent.NewIndex(others), map[string]bool{}
-	for _, other := range others {
-		for at := range intent.Clashes(other.Tree, own) {
+// ceded returns own without what disagrees with the rivals. Of a list that is in another
+// order it keeps the entries, and takes an order that suits all who share it, if there is one.
+func ceded(own tree.Node, rivals []tree.Node, sharers func(list path.Path) []tree.Node) tree.Node {
+	left, arranged := own.Edit(), map[string]bool{}
+	for _, rival := range rivals {
+		for at := range intent.Clashes(rival, own) {
 			switch {
-			case !other.Tree.Get(at).Ordered():
+			case !rival.Get(at).Ordered():
 				left.Delete(at)
 			case !arranged[at.Qualified()]:
 				arranged[at.Qualified()] = true
-				left.Set(at, suitingAll(left.Get(at), index, at))
+				left.Set(at, suitingAll(left.Get(at), at, sharers(at)))
 			}
 		}
 	}
@@ -84,10 +91,10 @@ func ceded(own tree.Node, others []*intent.Intent) tree.Node {
 }
 
 // suitingAll returns the list at p in an order that agrees with all the others, or nothing if there is none.
-func suitingAll(list tree.Node, others *intent.Index, p path.Path) tree.Node {
-	var orders []tree.Node
-	for _, order := range others.Setters(p) {
-		orders = append(orders, order)
+func suitingAll(list tree.Node, p path.Path, others []tree.Node) tree.Node {
+	orders := make([]tree.Node, len(others))
+	for i, other := range others {
+		orders[i] = other.Get(p)
 	}
 	if list = intent.Suit(list, orders); slices.ContainsFunc(orders, func(order tree.Node) bool { return !tree.SameOrder(order, list) }) {
 		return tree.Node{}

@@ -2,11 +2,13 @@ package deviation_test
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/plumb-net/plumb/deviation"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -128,5 +130,21 @@ func TestARejectedOrderCostsNoOtherConfigItsOwn(t *testing.T) {
 		if left := w.deviating(); left != nil {
 			t.Fatalf("seed %d: %v still deviate:\n%s", seed, left, w.script)
 		}
+	}
+}
+
+func TestAConfigThatComesBackGivesWayToOrdersThatManyHold(t *testing.T) {
+	w := newWorld(t, io.Discard)
+	w.run("config own", rules("a", "b", "c"))
+	w.run("vanish own")
+	for i := range 40 {
+		w.do(fmt.Sprintf("config x%02d", i), []string{rules("a", "b")})
+		w.do(fmt.Sprintf("config y%02d", i), []string{rules("b", "c")})
+	}
+	w.settle()
+	w.run("config z", rules("c", "a"))
+	w.run("config own", rules("a", "b", "c"))
+	if problem := w.outcome().Problem; problem == nil || problem.Kind != deviation.Conflict {
+		t.Errorf("the problem is %v, want a conflict", problem)
 	}
 }

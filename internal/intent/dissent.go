@@ -54,15 +54,24 @@ func (x *Index) motion(p path.Path, order tree.Node) motion {
 	if i := slices.IndexFunc(d.motions, func(m motion) bool { return tree.Equal(m.order, order) }); i >= 0 {
 		return d.motions[i]
 	}
-	var holders [][]*Intent
-	for e := range order.All() {
-		holders = append(holders, x.open(p)[stepTo(e)].all())
-	}
-	// It takes two entries to disagree, so the one that most have can be left out.
-	slices.SortFunc(holders, func(a, b []*Intent) int { return len(b) - len(a) })
-	m := motion{order, against(p, order, slices.Concat(holders[1:]...))}
+	m := motion{order, against(p, order, sharers(order, func(e tree.Node) []*Intent { return x.open(p)[stepTo(e)].all() }))}
 	d.motions = append(d.motions[max(0, len(d.motions)+1-mostMotions):], m)
 	return m
+}
+
+// Sharers returns, with repeats, at least the intents that have two of a list's entries at p.
+func (x *Index) Sharers(p path.Path, list tree.Node) []*Intent {
+	return sharers(list, func(e tree.Node) []*Intent { return x.narrow(e.Under(p)) })
+}
+
+func sharers(list tree.Node, holdersOf func(entry tree.Node) []*Intent) []*Intent {
+	var holders [][]*Intent
+	for e := range list.All() {
+		holders = append(holders, holdersOf(e))
+	}
+	// Each has one besides the entry that most have, such as a last rule.
+	slices.SortFunc(holders, func(a, b []*Intent) int { return len(b) - len(a) })
+	return slices.Concat(holders[min(1, len(holders)):]...)
 }
 
 // against returns those of the intents that have entries of order in another at p. They may be given with repeats.

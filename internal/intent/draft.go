@@ -9,8 +9,8 @@ import (
 
 // A Draft is a Merged that takes one Revision after another, each at the cost of
 // what it changes. That is for finding out which changes go together, and not
-// for writing: it finds every conflict, but a user-ordered list that many intents
-// share may be in any order.
+// for writing: it finds every conflict, but a user-ordered list that is long, or
+// that many intents share, may be in any order.
 //
 // It is for one goroutine. To accept a Revision spoils all that were made before.
 type Draft struct {
