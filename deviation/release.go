@@ -25,9 +25,14 @@ func (t *transition) release(p path.Path, old, next tree.Node) {
 	}
 }
 
+// purges reports whether what was found at p goes when it is released. The owner's policy counts.
+func (t *transition) purges(p path.Path) bool {
+	return t.purge.Get(p).Exists() && t.purgers[t.old.Owner(p)]
+}
+
 func (t *transition) releaseValue(p path.Path, old tree.Node) {
-	// The owner's policy counts. A leaf that a Config still sets is only displaced by another case of its choice.
-	purged := t.purge.Get(p).Exists() && t.purgers[t.old.Owner(p)] && !t.ownChanges().sets(p)
+	// A leaf that a Config still sets is only displaced by another case of its choice.
+	purged := t.purges(p) && !t.ownChanges().sets(p)
 	if purged || !t.stay.Get(p).Exists() {
 		if t.result.Delete(p); isSealed(old) {
 			for _, q := range companions(p) {
@@ -47,12 +52,11 @@ func (t *transition) releaseEntry(p path.Path, old tree.Node) {
 	kept := t.spare.Get(p).Exists() || t.gone.Tree.Get(p).Exists()
 	if !kept && (made || t.next.Scope.Covers(p)) {
 		t.result.Delete(p)
-		purged := t.purge.Get(p).Exists()
-		if t.created.setAll(p, old, false); purged {
+		if t.created.setAll(p, old, false); t.purge.Get(p).Exists() {
 			t.release(p, old, tree.Node{})
 		}
 		// Unmanaged config that was found in it comes back when the Replace ends.
-		if made || purged && vacant(t.found.Get(p)) {
+		if made || t.purges(p) && vacant(t.found.Get(p)) {
 			t.found.Delete(p)
 		}
 		return
@@ -62,7 +66,7 @@ func (t *transition) releaseEntry(p path.Path, old tree.Node) {
 	}
 	t.release(p, old, tree.Node{})
 	left := t.result.Get(p)
-	if !kept && t.purge.Get(p).Exists() && vacant(left) && vacant(t.found.Get(p)) {
+	if !kept && t.purges(p) && vacant(left) && vacant(t.found.Get(p)) {
 		t.result.Delete(p)
 		t.found.Delete(p)
 		return
