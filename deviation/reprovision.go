@@ -33,11 +33,11 @@ func (d *decision) reprovision() bool {
 	if d.plan.Reprovision = t.run(); d.plan.Reprovision != nil {
 		return false
 	}
-	accepted := d.acceptedOnRecord()
+	intended, accepted := t.result.Root(), d.acceptedOnRecord()
 	for _, f := range accepted {
 		f.overwrite(&t.result, f.to)
 	}
-	if d.plan.Reprovision = unplaced(accepted, t.result.Root()); d.plan.Reprovision != nil {
+	if d.plan.Reprovision = d.placeExtras(&t.result, intended, accepted); d.plan.Reprovision != nil {
 		return false
 	}
 	a := &attempt{units: units, reverted: d.Running, result: t.result.Root(), transition: t}
@@ -73,13 +73,21 @@ func (d *decision) reprovisionObstacle(id unitID, units []*unit) *Problem {
 	return nil
 }
 
-// unplaced returns a problem if an accepted entry is extra in a user-ordered list. Its Deviation
-// does not say where it stood, and a rule that comes back behind the last deny is no longer that rule.
-func unplaced(accepted []*fix, result tree.Node) *Problem {
+// placeExtras leaves the accepted extra entries of user-ordered lists where the device has them.
+// If it lacks one, nothing says where that stood, and a rule behind the last deny is no longer that rule.
+func (d *decision) placeExtras(result *tree.Editor, intended tree.Node, accepted []*fix) *Problem {
+	placed := map[string]bool{}
 	for _, f := range accepted {
-		if f.Reason == Extra && f.to.Kind() == tree.Entry && f.to.Schema().OrderedByUser && result.Get(listOf(f.Path)).LongerThan(1) {
+		if f.Reason != Extra || f.to.Kind() != tree.Entry || !f.to.Schema().OrderedByUser {
+			continue
+		}
+		switch p := listOf(f.Path); {
+		case !d.Running.Get(f.Path).Exists() && result.Get(p).LongerThan(1):
 			return &Problem{Blocked, fmt.Sprintf("%s: the Deviation %s does not say where this entry stood in its list; "+
 				"reject it, and add it to the Config once the device is reprovisioned", f.Text, f.Config)}
+		case !placed[p.Qualified()]:
+			placed[p.Qualified()] = true
+			result.Set(p, tree.Place(result.Get(p), intended.Get(p), d.Running.Get(p)))
 		}
 	}
 	return nil

@@ -269,7 +269,7 @@ func (c *Checker) steps(w world, now time.Time, yield func(world, *step)) {
 			continue
 		}
 		next := w
-		if s.reprovisionDue() {
+		if s.reprovisionDue() && !s.unplaced(doubted) {
 			next.returned = false
 			yield(next, s.reprovisioned())
 		}

@@ -3,6 +3,7 @@ package model
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A Request is a user's rejection or edit of one entry of a Deviation.
@@ -115,7 +116,7 @@ func (s situation) nearChanges(repaired Data) []Data {
 			if applied := s.applied[c.UID]; applied != nil {
 				old = applied.Data
 			}
-			return c.Data.Show(e) != old.Show(e)
+			return c.Data.Show(e) != old.Show(e) || c.Deleting && old[e] != ""
 		}) {
 			continue
 		}
@@ -143,6 +144,23 @@ func (st *step) inherit(idle *step) {
 func (s situation) reprovisionDue() bool {
 	return s.view.Target.Reprovision != s.reprovision && !s.view.Target.Suspend &&
 		!slices.ContainsFunc(s.applied.ranked(), func(c *Config) bool { return s.view.suspended(c.UID) })
+}
+
+// unplaced reports whether a reprovision must wait, for an accepted extra rule that the device lacks.
+// Those with a request in the state until, or an earlier one, are left out.
+func (s situation) unplaced(until requestState) bool {
+	rules, lacking := map[string]bool{}, false
+	for _, c := range s.applied.ranked() {
+		for _, name := range c.Data.Rules() {
+			rules[RulePath(name)] = true
+		}
+		for p, e := range s.view.Listed[c.UID] {
+			if e.Reason == "Extra" && IsEntry(p) && strings.HasPrefix(p, Order) && s.view.action(c.UID, p, s.now) == Accept && !s.overruled(c.UID, p, until) {
+				rules[p], lacking = true, lacking || s.device[p] == ""
+			}
+		}
+	}
+	return lacking && len(rules) > 1
 }
 
 // reprovisioned returns the step that writes the intents with the accepted values on top.

@@ -67,7 +67,7 @@ func (s situation) rested(r Report, lost []bool) (int, error) {
 	if !slices.Contains(lost, r.ConfigLost) {
 		return 0, fmt.Errorf("ConfigLost is %t", r.ConfigLost)
 	}
-	if s.reprovisionDue() {
+	if s.reprovisionDue() && !s.unplaced(open) {
 		return 0, fmt.Errorf("the device is not reprovisioned")
 	}
 	if r.ConfigLost {
