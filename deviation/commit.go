@@ -17,8 +17,8 @@ func (d *decision) commit(a *attempt, next *ledger.State) {
 	for _, u := range a.units {
 		// A revert by mode holds whatever the device has there now. Anything else
 		// rests on a value, and a notification may be late or a poll old.
-		if u.cause != CauseRevert {
-			for _, f := range u.fixes {
+		for _, f := range u.fixes {
+			if u.cause != CauseRevert || d.Configs[u.config].Policy.allowsRemovalAround(f.Path) {
 				places.add(f.Path)
 			}
 		}
@@ -40,6 +40,17 @@ func (d *decision) commit(a *attempt, next *ledger.State) {
 	}
 	p.unread = a.unread
 	p.Confirm = places
+}
+
+// allowsRemovalAround reports whether p is in an entry or presence container whose removal
+// would not be reverted. Were that gone by now, a write at p would bring it back.
+func (pol Policy) allowsRemovalAround(p path.Path) bool {
+	for p = p.Parent(); len(pol.Rules) > 0 && len(p) > 0; p = p.Parent() {
+		if (p.Last().Keys != nil || p.Last().Node.Presence) && pol.action(p, false) != Revert {
+			return true
+		}
+	}
+	return false
 }
 
 // inOrderedEntry reports whether p is in an entry of a user-ordered list. Were that
