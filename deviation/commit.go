@@ -15,8 +15,8 @@ func (d *decision) commit(a *attempt, next *ledger.State) {
 	p.units, p.Result, p.Next, p.Edits = a.units, a.result, next, d.label(a)
 	var places enclosure
 	for _, u := range a.units {
-		// A revert by mode holds whatever the device has there now. Anything else
-		// rests on a value, and a notification may be late or a poll old.
+		// A revert by mode holds whatever the device has there now, unless what is around it may
+		// go. Anything else rests on a value, and a notification may be late or a poll old.
 		for _, f := range u.fixes {
 			if u.cause != CauseRevert || d.Configs[u.config].Policy.allowsRemovalAround(f.Path) {
 				places.add(f.Path)
@@ -46,7 +46,7 @@ func (d *decision) commit(a *attempt, next *ledger.State) {
 // would not be reverted. Were that gone by now, a write at p would bring it back.
 func (pol Policy) allowsRemovalAround(p path.Path) bool {
 	for p = p.Parent(); len(pol.Rules) > 0 && len(p) > 0; p = p.Parent() {
-		if (p.Last().Keys != nil || p.Last().Node.Presence) && pol.action(p, false) != Revert {
+		if p.Last().Stands() && pol.action(p, false) != Revert {
 			return true
 		}
 	}

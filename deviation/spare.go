@@ -101,7 +101,7 @@ func (t *transition) putBack(dr *Drift) {
 		parent := dr.Path.Parent()
 		for _, rival := range t.start.Get(parent).Rivals(dr.Path.Last().Node) {
 			p := rival.Under(parent)
-			gone := slices.ContainsFunc(parent, func(s path.Step) bool { return s.Keys != nil || s.Node.Presence }) && !t.result.Get(parent).Exists()
+			gone := slices.ContainsFunc(parent, path.Step.Stands) && !t.result.Get(parent).Exists()
 			outdone := len(tree.Restrict(t.result.Get(parent), t.next.Tree.Get(parent)).Rivals(rival.Schema())) > 0
 			if !t.cleared(p) && !gone && !outdone && !t.result.Get(p).Exists() {
 				t.result.Set(p, rival)

@@ -39,7 +39,7 @@ func TestDissentersAreThoseWithAnotherOrder(t *testing.T) {
 		name := fmt.Sprint(r.IntN(150))
 		leave := slices.DeleteFunc(slices.Clone(draft.Intents), func(in *Intent) bool { return in.Name != name })
 		draft.Accept(draft.Revise(leave, []*Intent{random(name)}[:min(1, r.IntN(4))]))
-		x := draft.setters.open(nil)[scopeStep{node: p[0].Node}].open(p[:1].Entry(nil))[entryStep(p[0].Keys)].open(p[:1])[scopeStep{node: p[1].Node}]
+		x := draft.setters.open(nil)[path.Hop{Node: p[0].Node}].open(p[:1].Entry(nil))[path.EntryHop(p[0].Keys)].open(p[:1])[path.Hop{Node: p[1].Node}]
 		list := random("").Tree.Get(p)
 		want := slices.DeleteFunc(slices.Clone(draft.Intents), func(in *Intent) bool { return tree.SameOrder(list, in.Tree.Get(p)) })
 		if got := slices.SortedFunc(maps.Keys(x.dissenters(p, list)), Compare); !slices.Equal(got, want) {

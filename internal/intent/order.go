@@ -3,6 +3,7 @@ package intent
 import (
 	"slices"
 
+	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -38,7 +39,7 @@ func Suit(list tree.Node, orders []tree.Node) tree.Node {
 // link groups the orders by knot, cut down to the keys of the entries that list has.
 func link(list tree.Node, orders []tree.Node) (groups [][]tree.Node) {
 	var cut []tree.Node
-	holders := map[scopeStep][]int{}
+	holders := map[path.Hop][]int{}
 	for _, order := range orders {
 		order = order.Map(func(e tree.Node) tree.Node {
 			if !list.Peer(e).Exists() {
@@ -76,7 +77,7 @@ func link(list tree.Node, orders []tree.Node) (groups [][]tree.Node) {
 // suitKnot returns the knot in an order that agrees with each of the orders that can be had with those before it.
 func suitKnot(knot tree.Node, orders []tree.Node) tree.Node {
 	entries := slices.AppendSeq(make([]tree.Node, 0, knot.Len()), knot.All())
-	numbers := make(map[scopeStep]int, len(entries))
+	numbers := make(map[path.Hop]int, len(entries))
 	for i, e := range entries {
 		numbers[stepTo(e)] = i
 	}
@@ -100,7 +101,7 @@ func suitAll(joined tree.Node, parts []tree.Node) tree.Node {
 	if len(parts) < 3 || !slices.ContainsFunc(parts, func(part tree.Node) bool { return disordered(joined, part) }) {
 		return joined
 	}
-	below := map[scopeStep][]tree.Node{}
+	below := map[path.Hop][]tree.Node{}
 	for _, part := range parts {
 		for c := range part.All() {
 			below[stepTo(c)] = append(below[stepTo(c)], c)

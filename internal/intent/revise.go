@@ -116,7 +116,7 @@ func (r *Revision) mergeOrdered(at place, old tree.Node) tree.Node {
 func (r *Revision) mergeParts(at place, old tree.Node) tree.Node {
 	sum := tree.Either(old, at.like.Shell()).Finger()
 	leave, come := at.leave.open(at.path), at.come.open(at.path)
-	done := make(map[scopeStep]bool, max(len(leave), len(come)))
+	done := make(map[path.Hop]bool, max(len(leave), len(come)))
 	for _, in := range slices.Concat(at.leave.all(), at.come.all()) {
 		for c := range in.Tree.Get(at.path).All() {
 			if step := stepTo(c); !done[step] {
@@ -226,12 +226,12 @@ func (at place) contested() bool {
 	}
 	for _, changed := range []*Index{at.leave, at.come} {
 		for step := range changed.open(at.path) {
-			if step.node.Case == nil {
+			if step.Node.Case == nil {
 				continue
 			}
 			for _, others := range []*Index{at.was, at.come} {
 				for other := range others.open(at.path) {
-					if step.node.Excludes(other.node) {
+					if step.Node.Excludes(other.Node) {
 						return true
 					}
 				}

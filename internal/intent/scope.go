@@ -3,10 +3,8 @@ package intent
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
-	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -17,23 +15,15 @@ type Scope struct {
 	count  int       // of the owners at and below it
 
 	// below holds what differs from base, the Scope that this one was revised from.
-	below map[scopeStep]*Scope
+	below map[path.Hop]*Scope
 	base  *Scope
 }
 
-// A scopeStep is a child, or with a nil node an entry.
-type scopeStep struct {
-	node *schema.Node
-	keys string
-}
-
-func entryStep(keys []string) scopeStep { return scopeStep{keys: strings.Join(keys, "\x00")} }
-
-func stepTo(n tree.Node) scopeStep {
+func stepTo(n tree.Node) path.Hop {
 	if n.Kind() == tree.Entry {
-		return entryStep(n.Keys())
+		return path.EntryHop(n.Keys())
 	}
-	return scopeStep{node: n.Schema()}
+	return path.Hop{Node: n.Schema()}
 }
 
 // Whole reports whether everything at and below this node is owned.
@@ -47,7 +37,7 @@ func (s *Scope) Below(n tree.Node) *Scope {
 	return s.child(stepTo(n))
 }
 
-func (s *Scope) child(step scopeStep) *Scope {
+func (s *Scope) child(step path.Hop) *Scope {
 	for ; s != nil; s = s.base {
 		if c, ok := s.below[step]; ok {
 			return c
@@ -66,7 +56,7 @@ func (s *Scope) EntriesRevised(next *Scope) iter.Seq[[]string] {
 		}
 		for ; layer != end; layer = layer.base {
 			for step := range layer.below {
-				if !yield(strings.Split(step.keys, "\x00")) {
+				if !yield(step.Keys()) {
 					return
 				}
 			}
@@ -79,7 +69,7 @@ func (s *Scope) Covers(p path.Path) bool {
 	if s == nil {
 		return false
 	}
-	for _, step := range scopeSteps(p) {
+	for _, step := range p.Hops() {
 		if s == nil || s.Whole() {
 			break
 		}
@@ -93,7 +83,7 @@ func (s *Scope) owner(p path.Path) (strongest *Intent) {
 	if s == nil {
 		return nil
 	}
-	for steps := scopeSteps(p); s != nil; s, steps = s.child(steps[0]), steps[1:] {
+	for steps := p.Hops(); s != nil; s, steps = s.child(steps[0]), steps[1:] {
 		for _, in := range s.owners {
 			if strongest == nil || Compare(in, strongest) < 0 {
 				strongest = in
@@ -106,16 +96,6 @@ func (s *Scope) owner(p path.Path) (strongest *Intent) {
 	return strongest
 }
 
-func scopeSteps(p path.Path) []scopeStep {
-	steps := make([]scopeStep, 0, 2*len(p))
-	for _, s := range p {
-		if steps = append(steps, scopeStep{node: s.Node}); s.Keys != nil {
-			steps = append(steps, entryStep(s.Keys))
-		}
-	}
-	return steps
-}
-
 // revise returns s without the subtrees of the intents that leave, and with those of the ones that come.
 func (s *Scope) revise(leave, come []*Intent) *Scope { return s.editAll(s, leave, come) }
 
@@ -124,19 +104,19 @@ func (s *Scope) editAll(base *Scope, leave, come []*Intent) *Scope {
 	// Those that come go first, so that no node is emptied and then needed again.
 	for _, in := range come {
 		for _, p := range in.Replaces {
-			s = s.edit(base, scopeSteps(p), in, +1)
+			s = s.edit(base, p.Hops(), in, +1)
 		}
 	}
 	for _, in := range leave {
 		for _, p := range in.Replaces {
-			s = s.edit(base, scopeSteps(p), in, -1)
+			s = s.edit(base, p.Hops(), in, -1)
 		}
 	}
 	return s
 }
 
 // edit adds an owner below s, or takes one away. It changes s in place, unless that is still base.
-func (s *Scope) edit(base *Scope, steps []scopeStep, in *Intent, by int) *Scope {
+func (s *Scope) edit(base *Scope, steps []path.Hop, in *Intent, by int) *Scope {
 	if s == base {
 		if s = (&Scope{base: base}); base != nil {
 			s.owners, s.count = slices.Clone(base.owners), base.count
@@ -147,7 +127,7 @@ func (s *Scope) edit(base *Scope, steps []scopeStep, in *Intent, by int) *Scope 
 		return nil
 	case len(steps) > 0:
 		if s.below == nil {
-			s.below = map[scopeStep]*Scope{}
+			s.below = map[path.Hop]*Scope{}
 		}
 		s.below[steps[0]] = s.child(steps[0]).edit(base.child(steps[0]), steps[1:], in, by)
 	case by > 0:

@@ -22,7 +22,7 @@ type Index struct {
 	intents []*Intent // those that have one node: the root, or one below it
 
 	opened sync.Once
-	below  map[scopeStep]*Index
+	below  map[path.Hop]*Index
 	value  tree.Node // that of the first
 	split  bool      // whether it is a value, and another may have a different one
 
@@ -57,22 +57,22 @@ func (x *Index) narrow(p path.Path) []*Intent {
 		if len(x.all()) <= fewSetters {
 			break
 		}
-		if x = x.open(p[:i])[scopeStep{node: step.Node}]; step.Keys != nil && len(x.all()) > fewSetters {
-			x = x.open(p[:i].Child(step.Node))[entryStep(step.Keys)]
+		if x = x.open(p[:i])[path.Hop{Node: step.Node}]; step.Keys != nil && len(x.all()) > fewSetters {
+			x = x.open(p[:i].Child(step.Node))[path.EntryHop(step.Keys)]
 		}
 	}
 	return x.all()
 }
 
 // open returns the intents by the children or entries that they have at p, which is the place of x.
-func (x *Index) open(p path.Path) map[scopeStep]*Index {
+func (x *Index) open(p path.Path) map[path.Hop]*Index {
 	if len(x.all()) == 0 {
 		return nil
 	}
 	x.opened.Do(func() {
-		x.below, x.value = map[scopeStep]*Index{}, x.intents[0].Tree.Get(p)
+		x.below, x.value = map[path.Hop]*Index{}, x.intents[0].Tree.Get(p)
 		if x.value.Kind() == tree.List {
-			x.below = make(map[scopeStep]*Index, max(len(x.intents), x.value.Len()))
+			x.below = make(map[path.Hop]*Index, max(len(x.intents), x.value.Len()))
 		}
 		if x.value.Ordered() {
 			x.dissent = &dissent{}
@@ -134,7 +134,7 @@ func (x *Index) appendRivals(rivals []*Intent, p path.Path, n tree.Node) []*Inte
 			continue
 		}
 		for step, other := range below {
-			if c.Schema().Excludes(step.node) {
+			if c.Schema().Excludes(step.Node) {
 				rivals = append(rivals, other.all()...)
 			}
 		}

@@ -123,7 +123,7 @@ func (s *spec) drop(p path.Path) {
 		s.dropItem(item, p.Parent())
 	}
 	for n := range s.valuesAt(p) {
-		for n.parent.parent != s.items && len(n.parent.children) == 1 && !stands(s.placeOf(n.parent)) {
+		for n.parent.parent != s.items && len(n.parent.children) == 1 && !s.placeOf(n.parent).Last().Stands() {
 			n = n.parent
 		}
 		switch item := n.parent; {
@@ -142,7 +142,7 @@ func (s *spec) drop(p path.Path) {
 // dropItem removes an item. If it alone named an entry or presence container at or above
 // keep, it is left to name just that: a Config that lets go of one may have it removed.
 func (s *spec) dropItem(item *node, keep path.Path) {
-	for len(keep) > 0 && !stands(keep) {
+	for len(keep) > 0 && !keep.Last().Stands() {
 		keep = keep.Parent()
 	}
 	if len(keep) == 0 || s.namedBeside(item, keep) {
@@ -167,9 +167,4 @@ func (s *spec) namedBeside(item *node, p path.Path) bool {
 		return true
 	}
 	return false
-}
-
-// stands reports whether p is an entry or a presence container.
-func stands(p path.Path) bool {
-	return len(p) > 0 && (p.Last().Keys != nil || p.Last().Node.Presence)
 }

@@ -12,18 +12,18 @@ import (
 )
 
 // neighbours returns, for each entry of have that known lacks, the last before it that known has, or else the first.
-func neighbours(have, known tree.Node) map[step]tree.Node {
+func neighbours(have, known tree.Node) map[path.Hop]tree.Node {
 	var last tree.Node
 	for e := range tree.Restrict(have, known).All() {
 		last = e
 		break
 	}
-	found := map[step]tree.Node{}
+	found := map[path.Hop]tree.Node{}
 	for e := range have.All() {
 		if known.Peer(e).Exists() {
 			last = e
 		} else {
-			found[entryStep(e.Keys())] = last
+			found[path.EntryHop(e.Keys())] = last
 		}
 	}
 	return found
@@ -45,13 +45,13 @@ func (s *spec) insert(p path.Path, entry, neighbour tree.Node) {
 // arrange puts the entries of the list at p in the order of want: in each value that
 // holds the list, and in the lineup of the items, among those that are each for one entry.
 func (s *spec) arrange(p path.Path, want tree.Node, items lineup) {
-	ranks := make(map[step]int, want.Len())
+	ranks := make(map[path.Hop]int, want.Len())
 	for e := range want.All() {
-		ranks[entryStep(e.Keys())] = len(ranks) + 1
+		ranks[path.EntryHop(e.Keys())] = len(ranks) + 1
 	}
 	rankOf := func(n *node) int {
 		if keys := n.at[len(p)-1].Keys; keys != nil {
-			return ranks[entryStep(keys)]
+			return ranks[path.EntryHop(keys)]
 		}
 		return 0
 	}

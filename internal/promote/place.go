@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -18,30 +17,12 @@ type place struct {
 	items  []*node // whose paths are this one or below it
 	values []*node
 	opened int // how many of the values have their parts filed
-	below  map[step]*place
+	below  map[path.Hop]*place
 }
 
-// A step leads to a child, or with a nil node to an entry.
-type step struct {
-	node *schema.Node
-	keys string
-}
-
-func stepsOf(p path.Path) []step {
-	steps := make([]step, 0, 2*len(p))
-	for _, s := range p {
-		if steps = append(steps, step{node: s.Node}); s.Keys != nil {
-			steps = append(steps, entryStep(s.Keys))
-		}
-	}
-	return steps
-}
-
-func entryStep(keys []string) step { return step{keys: strings.Join(keys, "\x00")} }
-
-func (pl *place) next(s step) *place {
+func (pl *place) next(s path.Hop) *place {
 	if pl.below == nil {
-		pl.below = map[step]*place{}
+		pl.below = map[path.Hop]*place{}
 	}
 	if pl.below[s] == nil {
 		pl.below[s] = &place{}
@@ -53,7 +34,7 @@ func (pl *place) next(s step) *place {
 func (s *spec) fileItem(item *node) {
 	item.at, _ = path.Parse(s.root, fmt.Sprint(item.member("path").scalar))
 	pl := &s.places
-	for _, step := range stepsOf(item.at) {
+	for _, step := range item.at.Hops() {
 		pl = pl.next(step)
 		pl.items = append(pl.items, item)
 	}
@@ -72,14 +53,14 @@ func (s *spec) file(value *node, at path.Path) {
 func (s *spec) filePart(pl *place, part *node) {
 	if at := s.placeOf(part.parent); isList(at) {
 		part.at = s.entryPath(at, part)
-		pl = pl.next(entryStep(part.at.Last().Keys))
+		pl = pl.next(path.EntryHop(part.at.Last().Keys))
 	} else {
 		holder := s.root
 		if len(at) > 0 {
 			holder = at.Last().Node
 		}
 		part.at = at.Child(holder.Child(part.name))
-		pl = pl.next(step{node: part.at.Last().Node})
+		pl = pl.next(path.Hop{Node: part.at.Last().Node})
 	}
 	pl.values = append(pl.values, part)
 }
@@ -91,7 +72,7 @@ func (s *spec) open(pl *place, list bool) {
 		case n.gone():
 		case list && n.kind == '{':
 			if at := s.placeOf(n); !isList(at) {
-				entry := pl.next(entryStep(at.Last().Keys))
+				entry := pl.next(path.EntryHop(at.Last().Keys))
 				entry.values = append(entry.values, n)
 			}
 		default:
@@ -104,10 +85,10 @@ func (s *spec) open(pl *place, list bool) {
 
 // way returns the places from the root to p.
 func (s *spec) way(p path.Path) []*place {
-	steps := stepsOf(p)
+	steps := p.Hops()
 	way := append(make([]*place, 0, len(steps)+1), &s.places)
 	for i, step := range steps {
-		s.open(way[i], step.node == nil)
+		s.open(way[i], step.Node == nil)
 		way = append(way, way[i].next(step))
 	}
 	return way
@@ -147,7 +128,7 @@ func (s *spec) itemsIn(p path.Path) iter.Seq[*node] {
 
 // holder returns the deepest value that p could be added to, with its place, or nil. No value is for p itself.
 func (s *spec) holder(p path.Path) (*node, *place) {
-	steps, way := stepsOf(p), s.way(p)
+	steps, way := p.Hops(), s.way(p)
 	for i, next := range slices.Backward(steps) {
 		// One that has the next step already leads to an entry without its list, which can take no other.
 		taken := map[*node]bool{}
@@ -155,7 +136,7 @@ func (s *spec) holder(p path.Path) (*node, *place) {
 			taken[n.parent] = taken[n.parent] || !n.removed
 		}
 		for _, n := range way[i].values {
-			if !n.gone() && !taken[n] && (next.node != nil || n.kind == '[') {
+			if !n.gone() && !taken[n] && (next.Node != nil || n.kind == '[') {
 				return n, way[i]
 			}
 		}

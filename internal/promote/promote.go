@@ -163,7 +163,7 @@ func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []dev
 	}
 	var lists []path.Path
 	before := map[string]tree.Node{} // each of those, without its extra entries
-	beside := map[string]map[step]tree.Node{}
+	beside := map[string]map[path.Hop]tree.Node{}
 	note := func(list path.Path) {
 		if id := list.Qualified(); beside[id] == nil {
 			lists, before[id] = append(lists, list), want.Get(list)
@@ -188,7 +188,7 @@ func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []dev
 			if have = withoutDefaults(have); have.Kind() == tree.Entry && have.Schema().OrderedByUser {
 				list := dr.Path.Entry(nil)
 				note(list)
-				s.insert(dr.Path, have, beside[list.Qualified()][entryStep(have.Keys())])
+				s.insert(dr.Path, have, beside[list.Qualified()][path.EntryHop(have.Keys())])
 			} else {
 				s.set(dr.Path, have)
 			}

@@ -19,6 +19,9 @@ type Step struct {
 	Keys []string
 }
 
+// Stands reports whether s leads to an entry or a presence container.
+func (s Step) Stands() bool { return s.Keys != nil || s.Node != nil && s.Node.Presence }
+
 // A Path leads from the root to a node. The empty path is the root.
 type Path []Step
 

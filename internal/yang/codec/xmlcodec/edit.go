@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -31,7 +32,7 @@ func Premises(changes []tree.Change, dialect Dialect) []path.Path {
 
 // holder returns the nearest entry or presence container above p, or else the root.
 func holder(p path.Path) path.Path {
-	for p = p.Parent(); len(p) > 0 && p.Last().Keys == nil && !p.Last().Node.Presence; {
+	for p = p.Parent(); len(p) > 0 && !p.Last().Stands(); {
 		p = p.Parent()
 	}
 	return p
@@ -47,7 +48,7 @@ func EncodeEdit(w io.Writer, root *schema.Node, changes []tree.Change, found Rep
 	e := editor{
 		encoder: encoder{out: bufio.NewWriterSize(w, readSize), root: root},
 		index:   map[editKey]*edit{}, marks: found.marks(), result: found.config,
-		dialect: dialect, unknown: codec.InOrderedLists(found.unknown),
+		dialect: dialect, unknown: sync.OnceValue(func() map[string]codec.Unknown { return codec.InOrderedLists(found.unknown) }),
 	}
 	for _, c := range changes {
 		if len(c.Path) == 0 || c.Path.Last().Node.Kind == schema.List && c.Path.Last().Keys == nil && !c.Reorders() {
@@ -81,7 +82,7 @@ type editKey struct {
 type editor struct {
 	encoder
 	dialect Dialect
-	unknown map[string]codec.Unknown // as codec.InOrderedLists has them
+	unknown func() map[string]codec.Unknown // as codec.InOrderedLists has them
 	top     edit
 	index   map[editKey]*edit
 	marks   map[string]activation

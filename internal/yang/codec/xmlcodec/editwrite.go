@@ -122,7 +122,7 @@ func (e *editor) arrange(s *schema.Node, found, wanted [][]string) (places []pos
 func (e *editor) resend(step path.Step, found, entry tree.Node) {
 	if found.Exists() {
 		e.within(step, func() {
-			if _, has := e.unknown[e.way.Qualified()]; has {
+			if _, has := e.unknown()[e.way.Qualified()]; has {
 				e.refuse("the device moves an entry only by creating it anew, which would lose what the schema lacks in it")
 			}
 		})
