@@ -159,7 +159,7 @@ func (d *decision) violations(before, after tree.Node) []*path.Error {
 // prune removes what the device would, because its when no longer holds. What an
 // intent sets is never removed so: it is left for validation to object to.
 func (d *decision) prune(result tree.Node, want *intent.Sum) tree.Node {
-	for _, c := range tree.Diff(result, validate.Prune(d.Running, result, d.Skip...)) {
+	for c := range tree.Changes(result, validate.Prune(d.Running, result, d.Skip...)) {
 		if !want.Tree.Get(c.Path).Exists() {
 			result = result.Delete(c.Path)
 		}
@@ -177,7 +177,7 @@ func (d *decision) claimedElsewhere(a *attempt) *Problem {
 	if d.draft == nil && !slices.ContainsFunc(d.changes, func(u *unit) bool { return !included[u] && u.next != nil }) {
 		return nil
 	}
-	for _, c := range tree.Diff(a.transition.old.Tree, a.transition.next.Tree) {
+	for c := range tree.Changes(a.transition.old.Tree, a.transition.next.Tree) {
 		if c.To.Exists() {
 			continue
 		}

@@ -94,7 +94,7 @@ func (t *transition) note(p path.Path, have tree.Node) {
 // needs returns a problem if a Config asks for something new inside an entry
 // that the device lacks. Writing it would undo the accepted removal.
 func (t *transition) needs(p path.Path, old, next tree.Node) *Problem {
-	for _, c := range tree.Diff(old, next) {
+	for c := range tree.Changes(old, next) {
 		if !c.To.Exists() {
 			continue
 		}

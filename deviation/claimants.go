@@ -43,16 +43,8 @@ func (c *claimants) setting(p path.Path) iter.Seq2[*unit, tree.Node] {
 	}
 }
 
-// sets reports whether the new intent of any change has p.
-func (c *claimants) sets(p path.Path) bool {
-	for range c.next.Setters(p) {
-		return true
-	}
-	return false
-}
-
 // affect reports whether any of the changes has a bearing on the drift.
-func (c *claimants) affect(dr Drift) bool {
+func (c *claimants) affect(dr *Drift) bool {
 	if dr.Reason == Extra && c.rescopes {
 		return true
 	}

@@ -14,28 +14,25 @@ func (d *decision) classify() {
 		left[d.configNear(dr.config, dr.Config)]++
 	}
 	for n, owned := range d.drift {
-		dr, i := owned.Drift, d.configNear(owned.config, owned.Config)
+		dr, i := d.asSeen(&owned.Drift), d.configNear(owned.config, owned.Config)
 		c, out := &d.Configs[i], &d.outcomes[i]
-		if d.Author != nil {
-			dr.ChangedBy = d.Author(dr.Path)
-		}
 		switch action := c.Policy.action(dr.Path, d.held()); {
 		case action == Ignore:
-		case isSealed(dr.intended) && !d.secretDrift(&dr, out):
+		case isSealed(dr.intended) && !d.secretDrift(dr, out):
 		case d.pinned(dr):
-			out.Pinned = append(out.Pinned, dr)
+			out.Pinned = append(out.Pinned, *dr)
 		case action == Revert && !d.orphaned(i):
 			d.reverts = append(d.reverts, &unit{
-				id: unitID(dr.Config + dr.Text), config: i, cause: CauseRevert, fixes: []fix{{dr, dr.intended}},
+				id: unitID(dr.Config + dr.Text), config: i, cause: CauseRevert, fixes: []fix{dr.revert()},
 			})
 		case out.Accepted == nil:
 			if room == nil {
 				room = make([]Drift, len(d.drift)-n)
 			}
-			room[0] = dr
+			room[0] = *dr
 			out.Accepted, room = room[:1:left[i]], room[left[i]:]
 		default:
-			out.Accepted = append(out.Accepted, dr)
+			out.Accepted = append(out.Accepted, *dr)
 		}
 		left[i]--
 	}
@@ -49,8 +46,21 @@ func (d *decision) classify() {
 	d.obeyVerdicts()
 }
 
+// asSeen returns drift from the memo with its author. That of a secret is a copy, for secretDrift to change.
+func (d *decision) asSeen(dr *Drift) *Drift {
+	var author string
+	if d.Author != nil {
+		author = d.Author(dr.Path)
+	}
+	if author != "" || isSealed(dr.intended) {
+		dr = new(*dr)
+		dr.ChangedBy = author
+	}
+	return dr
+}
+
 // pinned reports whether the drift is just what the device makes of the intent.
-func (d *decision) pinned(dr Drift) bool {
+func (d *decision) pinned(dr *Drift) bool {
 	pin, ok := d.state.Pins[dr.qualified]
 	return ok && !isSealed(pin.Wrote) && tree.Equal(pin.Reads, dr.value) && (!pin.Wrote.IsValue() || tree.Equal(pin.Wrote, dr.intended))
 }

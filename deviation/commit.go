@@ -62,7 +62,7 @@ func inOrderedEntry(p path.Path) bool {
 // written returns a root with what after has and before does not.
 func written(before, after tree.Node) tree.Node {
 	var root tree.Editor
-	for _, c := range tree.Diff(before, after) {
+	for c := range tree.Changes(before, after) {
 		if c.To.Exists() && !c.Reorders() {
 			root.Set(c.Path, c.To)
 		}

@@ -30,7 +30,7 @@ func (d *decision) conclude() {
 			continue
 		}
 		for _, f := range u.fixes {
-			out.Pending = append(out.Pending, Pending{f.Drift, u.problem})
+			out.Pending = append(out.Pending, Pending{*f.Drift, u.problem})
 		}
 	}
 	shadows := d.shadows()

@@ -15,11 +15,11 @@ type created struct {
 }
 
 func (c *created) has(p path.Path) bool {
-	at := p.Qualified()
-	if made, edited := c.edits[at]; edited {
-		return made
+	made, edited := path.Lookup(c.edits, p)
+	if !edited {
+		made, _ = path.Lookup(c.before, p)
 	}
-	return c.before[at]
+	return made
 }
 
 func (c *created) set(p path.Path, made bool) {

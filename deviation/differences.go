@@ -3,7 +3,6 @@ package deviation
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -22,11 +21,8 @@ type differences struct {
 	node     *schema.Node
 	here     *difference
 	children []*differences
-	entries  map[string]*differences // by entryID
+	entries  map[path.Hop]*differences
 }
-
-// entryID tells an entry from the others of its list.
-func entryID(entry tree.Node) string { return strings.Join(entry.Keys(), "\x00") }
 
 // appendAll appends every difference in ds.
 func (ds *differences) appendAll(all []*difference) []*difference {
@@ -58,7 +54,7 @@ func (ds *differences) empty() bool { return ds.here == nil && len(ds.children)+
 // below returns the differences in c, a child or entry.
 func (ds *differences) below(c tree.Node) *differences {
 	if len(ds.entries) > 0 {
-		return ds.entries[entryID(c)]
+		return ds.entries[c.Hop()]
 	}
 	for _, child := range ds.children {
 		if child.node == c.Schema() {
@@ -77,10 +73,10 @@ func (ds *differences) replace(c tree.Node, prev, next *differences) {
 			next.node, ds.children = c.Schema(), append(ds.children, next)
 		}
 	case next == nil:
-		delete(ds.entries, entryID(c))
+		delete(ds.entries, c.Hop())
 	case ds.entries == nil:
-		ds.entries = map[string]*differences{entryID(c): next}
+		ds.entries = map[path.Hop]*differences{c.Hop(): next}
 	default:
-		ds.entries[entryID(c)] = next
+		ds.entries[c.Hop()] = next
 	}
 }

@@ -121,7 +121,7 @@ func shareMissing(drift Drift, shares []intent.Share, give func(Drift)) {
 
 // shareOrder gives the drift of each Config whose entries the device has in another order.
 func shareOrder(drift Drift, shares []intent.Share, give func(Drift)) {
-	have, holders := drift.value, map[string][]tree.Node{}
+	have, holders := drift.value, map[path.Hop][]tree.Node{}
 	for _, share := range shares {
 		if tree.SameOrder(share.Tree, have) {
 			continue
@@ -129,12 +129,12 @@ func shareOrder(drift Drift, shares []intent.Share, give func(Drift)) {
 		own := share.Tree.Map(tree.Node.Shell)
 		entries := slices.Collect(own.All())
 		// The order of entries that a stronger Config has all of is that Config's.
-		rarest := slices.MinFunc(entries, func(a, b tree.Node) int { return len(holders[entryID(a)]) - len(holders[entryID(b)]) })
-		if slices.ContainsFunc(holders[entryID(rarest)], func(stronger tree.Node) bool { return tree.Equal(tree.Restrict(own, stronger), own) }) {
+		rarest := slices.MinFunc(entries, func(a, b tree.Node) int { return len(holders[a.Hop()]) - len(holders[b.Hop()]) })
+		if slices.ContainsFunc(holders[rarest.Hop()], func(stronger tree.Node) bool { return tree.Equal(tree.Restrict(own, stronger), own) }) {
 			continue
 		}
 		for _, e := range entries {
-			holders[entryID(e)] = append(holders[entryID(e)], own)
+			holders[e.Hop()] = append(holders[e.Hop()], own)
 		}
 		drift.Config, drift.intended, drift.value, drift.Sensitive = share.Owner.Name, own, tree.Restrict(have, own), holdsSecret(own)
 		give(drift)
@@ -196,11 +196,14 @@ func placeReturned(list, before tree.Node, applied *intent.Sum, fixes []*fix) tr
 	return lineup.List()
 }
 
-// A fix is a value to put in place of drift.
+// A fix is a value to put in place of drift. It must not change the Drift, which a memo may hold.
 type fix struct {
-	Drift
+	*Drift
 	to tree.Node
 }
+
+// revert returns the fix that puts the intent back.
+func (dr *Drift) revert() fix { return fix{dr, dr.intended} }
 
 func listOf(entry path.Path) path.Path { return entry.Entry(nil) }
 

@@ -38,11 +38,10 @@ func (e *enclosure) add(paths ...path.Path) {
 
 // addChanges adds the paths at which two roots differ.
 func (e *enclosure) addChanges(a, b tree.Node) {
-	if e.whole() {
-		return
-	}
-	for _, c := range tree.Diff(a, b) {
-		e.add(c.Path)
+	for c := range tree.Changes(a, b) {
+		if e.add(c.Path); e.whole() {
+			return
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/intent"
+	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -52,7 +53,7 @@ func (l *labeller) label(e tree.Change) Edit {
 	edit, d := Edit{Op: opOf(e), change: e}, l.d
 	var own fixOf
 	if len(l.fixed) > 0 && (l.transition == nil || tree.Equal(l.reverted.Get(e.Path), l.result.Get(e.Path))) {
-		own = l.fixed[e.Path.Qualified()]
+		own, _ = path.Lookup(l.fixed, e.Path)
 	}
 	u := own.unit
 	if u == nil {
@@ -66,10 +67,12 @@ func (l *labeller) label(e tree.Change) Edit {
 	case e.Reorders():
 		edit.Text, edit.Sensitive = Print(d.Key, e.Path), holdsSecret(outline(e).To)
 		return edit
-	case own.fix != nil && own.intended.IsValue():
+	case own.fix == nil:
+		edit.Text, edit.Sensitive = Print(d.Key, e.Path), secretAt(&d.applied.Sum, e.Path)
+	case own.intended.IsValue():
 		edit.Text, edit.Sensitive = own.Text, own.Sensitive
 	default:
-		edit.Text, edit.Sensitive = Print(d.Key, e.Path), secretAt(&d.applied.Sum, e.Path)
+		edit.Text, edit.Sensitive = own.Text, secretAt(&d.applied.Sum, e.Path)
 	}
 	edit.Sensitive = edit.Sensitive || holdsSecret(e.From) || holdsSecret(l.sealed.Get(e.Path)) || l.transition != nil && secretAt(l.transition.next, e.Path)
 	return edit
@@ -100,8 +103,8 @@ func (l *labeller) source(e tree.Change) *unit {
 
 func (l *labeller) nearestFix(e tree.Change) *unit {
 	for p := e.Path; len(p) > 0; p = p.Parent() {
-		if u := l.fixed[p.Qualified()].unit; u != nil {
-			return u
+		if own, fixed := path.Lookup(l.fixed, p); fixed {
+			return own.unit
 		}
 	}
 	// A side effect, such as the removal of another case or a new order.

@@ -25,7 +25,7 @@ func (d *decision) obeyVerdicts() {
 	open := map[VerdictID]bool{}
 	// A rejection outlasts a revert by mode that waits, since the mode may change back.
 	for _, u := range d.reverts {
-		dr := u.fixes[0].Drift
+		dr := *u.fixes[0].Drift
 		if o, ok := d.orderFor(u.config, dr, orders[pathDigest(d.Key, dr.Text)]); ok && o.cause != CauseEdit {
 			u.verdict, open[o.id] = o.id, true
 		}
@@ -99,7 +99,7 @@ func (d *decision) obey(config int, dr Drift, orders []order, open map[VerdictID
 	if !ok {
 		return false
 	}
-	u := &unit{id: unitID(dr.Config + dr.Text), config: config, cause: o.cause, verdict: o.id, fixes: []fix{{dr, dr.intended}}}
+	u := &unit{id: unitID(dr.Config + dr.Text), config: config, cause: o.cause, verdict: o.id, fixes: []fix{new(dr).revert()}}
 	if o.cause == CauseEdit {
 		u.id = unitID(o.id)
 		u.fixes[0].to, u.problem = d.editedValue(dr, o.entry.Value)
@@ -126,8 +126,8 @@ func (d *decision) obeyRest(config int, rest []Drift, orders []order, open map[V
 	}
 	u := &unit{id: unitID(orders[i].id), config: config, cause: CauseReject, verdict: orders[i].id}
 	rejected := map[string]bool{}
-	for _, dr := range rest {
-		u.fixes, rejected[dr.Text] = append(u.fixes, fix{dr, dr.intended}), true
+	for i := range rest {
+		u.fixes, rejected[rest[i].Text] = append(u.fixes, rest[i].revert()), true
 	}
 	out := &d.outcomes[config]
 	out.Accepted = slices.DeleteFunc(out.Accepted, func(dr Drift) bool { return rejected[dr.Text] })

@@ -27,12 +27,12 @@ func (t *transition) release(p path.Path, old, next tree.Node) {
 
 // purges reports whether what was found at p goes when it is released. The owner's policy counts.
 func (t *transition) purges(p path.Path) bool {
-	return t.purge.Get(p).Exists() && t.purgers[t.old.Owner(p)]
+	return t.purging.Sets(p) && t.purgers[t.old.Owner(p)]
 }
 
 func (t *transition) releaseValue(p path.Path, old tree.Node) {
 	// A leaf that a Config still sets is only displaced by another case of its choice.
-	purged := t.purges(p) && !t.ownChanges().sets(p)
+	purged := t.purges(p) && !t.ownChanges().next.Sets(p)
 	if purged || !t.stay.Get(p).Exists() {
 		if t.result.Delete(p); isSealed(old) {
 			for _, q := range companions(p) {
@@ -52,7 +52,7 @@ func (t *transition) releaseEntry(p path.Path, old tree.Node) {
 	kept := t.spare.Get(p).Exists() || t.gone.Tree.Get(p).Exists()
 	if !kept && (made || t.next.Scope.Covers(p)) {
 		t.result.Delete(p)
-		if t.created.setAll(p, old, false); t.purge.Get(p).Exists() {
+		if t.created.setAll(p, old, false); t.purging.Sets(p) {
 			t.release(p, old, tree.Node{})
 		}
 		// Unmanaged config that was found in it comes back when the Replace ends.

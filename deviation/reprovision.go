@@ -106,7 +106,7 @@ func (d *decision) acceptedOnRecord() (fixes []*fix) {
 			if d.recordedByOwner(c.Name, p, at) {
 				continue
 			}
-			f := &fix{Drift: Drift{Path: p, Text: v.path, Config: c.Name, Reason: v.entry.Reason}}
+			f := &fix{Drift: &Drift{Path: p, Text: v.path, Config: c.Name, Reason: v.entry.Reason}}
 			if v.entry.Value != nil {
 				var errs []*path.Error
 				if f.to, errs = codec.DecodeIntent(d.Root, p, v.entry.Value); len(errs) > 0 {
@@ -114,7 +114,7 @@ func (d *decision) acceptedOnRecord() (fixes []*fix) {
 				}
 			}
 			// The digest also tells a missing value from one too large to show.
-			if f.value = f.to; valueDigest(d.Key, f.Drift) == v.value {
+			if f.value = f.to; valueDigest(d.Key, *f.Drift) == v.value {
 				fixes = append(fixes, f)
 			}
 		}

@@ -75,7 +75,7 @@ func (t *transition) restore(p path.Path, found tree.Node, owned scopes, live bo
 		q, owned := f.Under(p), owned.below(f)
 		write := live && t.due(q) && t.old.Claims(q)
 		switch released = released || write; {
-		case f.IsValue() && len(t.sparedAt) > 0 && t.sparedAt[q.Qualified()]:
+		case f.IsValue() && t.isSpared(q):
 		case f.IsValue() && write:
 			t.result.Set(q, f)
 		case f.IsValue():

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/intent"
-	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
 // Of two changes in conflict, the older wins. This file holds to that where the
@@ -50,17 +49,18 @@ func unrivalled(units []*unit) (kept []*unit) {
 		}
 	}
 	// By priority, those that are kept and those that are not.
-	joined, orders := map[int32][2]tree.Node{}, intent.NewDisputes(intents)
+	joined, orders := map[int32][2]intent.Values{}, intent.NewDisputes(intents)
 	for _, u := range units {
 		if u.next == nil {
 			kept = append(kept, u)
 			continue
 		}
 		older := joined[u.next.Priority]
-		if orders.Add(u.next) || intent.Contradicts(older[0], u.next.Tree) || intent.Contradicts(older[1], u.next.Tree) {
-			older[1] = tree.Merge(older[1], u.next.Tree)
+		if orders.Add(u.next) || older[0].Contradict(u.next.Tree) || older[1].Contradict(u.next.Tree) {
+			older[1].Add(u.next.Tree)
 		} else {
-			kept, older[0] = append(kept, u), tree.Merge(older[0], u.next.Tree)
+			kept = append(kept, u)
+			older[0].Add(u.next.Tree)
 		}
 		joined[u.next.Priority] = older
 	}

@@ -3,6 +3,7 @@ package deviation
 import (
 	"slices"
 
+	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
@@ -23,14 +24,20 @@ func (t *transition) keepSpared() {
 		required []tree.Change
 		optional []*tree.Change
 	)
-	for _, c := range tree.Diff(t.start, t.result.Root()) {
-		if t.sparing.Get(c.Path).Exists() && t.old.Tree.Get(c.Path).Exists() && !t.next.Tree.Get(c.Path).Exists() {
+	sparing := intent.NewIndex(t.sparing)
+	for c := range tree.Changes(t.start, t.result.Root()) {
+		if sparing.Sets(c.Path) && t.old.Tree.Get(c.Path).Exists() && !t.next.Tree.Get(c.Path).Exists() {
 			optional = append(optional, &c)
 		} else {
 			required = append(required, c)
 		}
 	}
 	t.result = t.d.applyValid(t.start, t.start.Apply(required), optional).Edit()
+}
+
+func (t *transition) isSpared(p path.Path) bool {
+	spared, _ := path.Lookup(t.sparedAt, p)
+	return spared
 }
 
 // applyValid returns result with as many of the changes as add no violation to those of start.

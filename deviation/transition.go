@@ -20,12 +20,12 @@ type transition struct {
 	changes   []*unit
 	claimants *claimants // of the changes, once one is looked for
 
-	purge    tree.Node               // what is removed, not restored, when it is released
-	purgers  map[*intent.Intent]bool // the intents that it is of
+	purging  *intent.Index           // the intents whose config is removed, not restored, when it is released
+	purgers  map[*intent.Intent]bool // the same
 	spared   []*Drift                // accepted drift that outlives its Config
 	sparedAt map[string]bool         // its paths
 	spare    tree.Editor             // its values
-	sparing  tree.Node               // all that its Configs set
+	sparing  []*intent.Intent        // the intents of its Configs
 	retried  []*fix                  // what the device dropped before, and gets another try
 
 	start    tree.Node
@@ -63,6 +63,9 @@ func (d *decision) newTransition(changes []*unit, running tree.Node) (*transitio
 		} else {
 			t.prepare(u, d.Configs[u.config].Policy, &d.outcomes[u.config])
 		}
+	}
+	if len(t.purgers) > 0 {
+		t.purging = intent.NewIndex(slices.Collect(maps.Keys(t.purgers)))
 	}
 	t.revision = d.applied.Revise(leaving, newcomers)
 	if c := t.revision.Conflict(); c != nil {
@@ -108,7 +111,7 @@ func (t *transition) orphan(u *unit) *intent.Intent {
 		replaced[p.Qualified()] = true
 	}
 	rest.Replaces = slices.DeleteFunc(slices.Clone(rest.Replaces), func(p path.Path) bool { return !replaced[p.Qualified()] })
-	for _, c := range tree.Diff(u.old.Tree, rest.Tree) {
+	for c := range tree.Changes(u.old.Tree, rest.Tree) {
 		t.created.setAll(c.Path, c.From, false)
 		for p := c.Path.Parent(); len(p) > 0; p = p.Parent() {
 			t.created.set(p, false)
@@ -120,10 +123,10 @@ func (t *transition) orphan(u *unit) *intent.Intent {
 // prepare notes what the policy of a Config that was applied before asks of its change.
 func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 	if policy.Purge {
-		t.purge, t.purgers[u.old.Intent] = tree.Merge(t.purge, u.old.Tree), true
+		t.purgers[u.old.Intent] = true
 	}
 	if u.next == nil && policy.Deletion == KeepDeviations && len(out.Accepted) > 0 {
-		t.sparing = tree.Merge(t.sparing, u.old.Tree)
+		t.sparing = append(t.sparing, u.old.Intent)
 		if t.sparedAt == nil {
 			t.sparedAt = make(map[string]bool, len(out.Accepted))
 		}
@@ -134,9 +137,9 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 			}
 		}
 	}
-	for _, dr := range out.Pinned {
-		if u.next != nil && !dr.value.Exists() {
-			t.retried = append(t.retried, &fix{dr, dr.intended})
+	for i := range out.Pinned {
+		if dr := &out.Pinned[i]; u.next != nil && !dr.value.Exists() {
+			t.retried = append(t.retried, new(dr.revert()))
 		}
 	}
 }

@@ -73,16 +73,17 @@ func (d *decision) findChanges() {
 // overridden returns what puts back every entry of a Config's Deviation, also
 // those on which a user's verdict still waits.
 func (d *decision) overridden(config int) (fixes []fix) {
-	fixes = slices.Grow(fixes, len(d.outcomes[config].Accepted))
-	for _, dr := range d.outcomes[config].Accepted {
-		fixes = append(fixes, fix{dr, dr.intended})
+	accepted := d.outcomes[config].Accepted
+	fixes = slices.Grow(fixes, len(accepted))
+	for i := range accepted {
+		fixes = append(fixes, accepted[i].revert())
 	}
 	for _, u := range d.reverts {
 		if u.config != config || u.verdict == "" {
 			continue
 		}
 		for _, f := range u.fixes {
-			fixes = append(fixes, fix{f.Drift, f.intended})
+			fixes = append(fixes, f.revert())
 		}
 	}
 	return fixes

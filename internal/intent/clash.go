@@ -34,11 +34,6 @@ func Clashes(a, b tree.Node) iter.Seq[path.Path] {
 	}
 }
 
-// Contradicts reports whether the root b has a Clash with a that is not over an order.
-func Contradicts(a, b tree.Node) bool {
-	return !clash(nil, a, b, func(p path.Path) bool { return a.Get(p).Ordered() })
-}
-
 func clash(p path.Path, a, b tree.Node, yield func(path.Path) bool) bool {
 	switch {
 	case !a.Exists() || tree.Same(a, b):
@@ -48,11 +43,9 @@ func clash(p path.Path, a, b tree.Node, yield func(path.Path) bool) bool {
 	case !tree.SameOrder(b, a) && !yield(p):
 		return false
 	}
-	if b.Kind() == tree.List && b.LongerThan(fewEntries) && b.LongerThan(2*a.Len()) {
-		b = tree.Restrict(b, a).Map(b.Peer)
-	}
-	for c := range b.All() {
+	for c := range shared(a, b).All() {
 		switch peer := a.Peer(c); {
+		case c.IsValue() && tree.Equal(peer, c):
 		case peer.Exists():
 			if !clash(c.Under(p), peer, c, yield) {
 				return false
@@ -64,6 +57,14 @@ func clash(p path.Path, a, b tree.Node, yield func(path.Path) bool) bool {
 		}
 	}
 	return true
+}
+
+// shared returns b or, if it is a list far longer than a, just its entries that a has too.
+func shared(a, b tree.Node) tree.Node {
+	if b.Kind() == tree.List && b.LongerThan(fewEntries) && b.LongerThan(2*a.Len()) {
+		return tree.Restrict(b, a).Map(b.Peer)
+	}
+	return b
 }
 
 // A Conflict is a disagreement between two intents of equal priority.
@@ -81,14 +82,13 @@ func (c *Conflict) Error() string {
 // a settled intent or an earlier newcomer, or nil. Where settled intents
 // disagree over a value, a newcomer need only agree with the last.
 func FindConflict(settled, newcomers []*Intent) *Conflict {
-	joined := map[int32]tree.Node{}
+	joined := map[int32]*Values{}
 	for _, in := range newcomers {
-		joined[in.Priority] = tree.Node{}
+		if joined[in.Priority] == nil {
+			joined[in.Priority] = &Values{}
+		}
 	}
-	all := slices.DeleteFunc(slices.Concat(settled, newcomers), func(in *Intent) bool {
-		_, relevant := joined[in.Priority]
-		return !relevant
-	})
+	all := slices.DeleteFunc(slices.Concat(settled, newcomers), func(in *Intent) bool { return joined[in.Priority] == nil })
 	first, briefs, coming := len(all)-len(newcomers), slices.Clone(all), NewIndex(newcomers)
 	for i, in := range all[:first] {
 		if large(in.Tree) {
@@ -99,12 +99,12 @@ func FindConflict(settled, newcomers []*Intent) *Conflict {
 	orders := NewDisputes(briefs)
 	for i, in := range briefs {
 		others := joined[in.Priority]
-		if disputed := orders.Add(in); i >= first && (disputed || Contradicts(others, in.Tree)) {
+		if disputed := orders.Add(in); i >= first && (disputed || others.Contradict(in.Tree)) {
 			if c := conflictWith(all[:i], in); c != nil {
 				return c
 			}
 		}
-		joined[in.Priority] = tree.Merge(others, in.Tree)
+		others.Add(in.Tree)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (x *Index) dissenters(p path.Path, list tree.Node) map[*Intent]bool {
 	}
 	var few []*Intent // those that have an entry which is not widely held
 	widelyHeld := list.Map(func(e tree.Node) tree.Node {
-		if holders := x.open(p)[stepTo(e)].all(); len(holders) <= fewSetters {
+		if holders := x.open(p)[e.Hop()].all(); len(holders) <= fewSetters {
 			few = append(few, holders...)
 			return tree.Node{}
 		}
@@ -54,7 +54,7 @@ func (x *Index) motion(p path.Path, order tree.Node) motion {
 	if i := slices.IndexFunc(d.motions, func(m motion) bool { return tree.Equal(m.order, order) }); i >= 0 {
 		return d.motions[i]
 	}
-	m := motion{order, against(p, order, sharers(order, func(e tree.Node) []*Intent { return x.open(p)[stepTo(e)].all() }))}
+	m := motion{order, against(p, order, sharers(order, func(e tree.Node) []*Intent { return x.open(p)[e.Hop()].all() }))}
 	d.motions = append(d.motions[max(0, len(d.motions)+1-mostMotions):], m)
 	return m
 }

@@ -60,7 +60,7 @@ func overlay(parts []tree.Node) tree.Node {
 // hasCase reports whether anything below n is in a case of a choice.
 func hasCase(n tree.Node) bool {
 	for c := range n.All() {
-		if c.Kind() != tree.Entry && c.Schema().Case != nil || hasCase(c) {
+		if inCase(c) || hasCase(c) {
 			return true
 		}
 	}

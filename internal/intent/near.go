@@ -21,9 +21,9 @@ func (x *Index) near(p path.Path, n tree.Node) tree.Node {
 	case n.Kind() == tree.List:
 		cut = x.nearEntries(p, n)
 	default:
-		cut = n.Map(func(c tree.Node) tree.Node { return x.open(p)[stepTo(c)].near(c.Under(p), c) })
+		cut = n.Map(func(c tree.Node) tree.Node { return x.open(p)[c.Hop()].near(c.Under(p), c) })
 	}
-	if cut.Exists() || n.Kind() == tree.Entry || n.Schema().Case == nil {
+	if cut.Exists() || !inCase(n) {
 		return cut
 	}
 	// It rules out the other cases of its choice, whatever it holds.
@@ -33,7 +33,7 @@ func (x *Index) near(p path.Path, n tree.Node) tree.Node {
 func (x *Index) nearEntries(p path.Path, list tree.Node) tree.Node {
 	below := x.open(p)
 	if !list.LongerThan(len(below)) {
-		return list.Map(func(e tree.Node) tree.Node { return below[stepTo(e)].near(e.Under(p), e) })
+		return list.Map(func(e tree.Node) tree.Node { return below[e.Hop()].near(e.Under(p), e) })
 	}
 	var entries []tree.Node
 	for _, holders := range below {

@@ -57,7 +57,7 @@ func plainConflict(settled, newcomers []*Intent) *Conflict {
 				sum, disputed = tree.Merge(sum, other.Tree), disputed || disordered(other.Tree, in.Tree)
 			}
 		}
-		if c := conflictWith(before, in); c != nil && (disputed || Contradicts(sum, in.Tree)) {
+		if c := conflictWith(before, in); c != nil && (disputed || clashesOverValue(sum, in.Tree)) {
 			return c
 		}
 	}

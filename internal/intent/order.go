@@ -51,7 +51,7 @@ func link(list tree.Node, orders []tree.Node) (groups [][]tree.Node) {
 			continue
 		}
 		for e := range order.All() {
-			holders[stepTo(e)] = append(holders[stepTo(e)], len(cut))
+			holders[e.Hop()] = append(holders[e.Hop()], len(cut))
 		}
 		cut = append(cut, order)
 	}
@@ -63,8 +63,8 @@ func link(list tree.Node, orders []tree.Node) (groups [][]tree.Node) {
 				if i := todo[0]; group[i] == 0 {
 					group[i] = len(groups)
 					for e := range cut[i].All() {
-						todo = append(todo, holders[stepTo(e)]...)
-						delete(holders, stepTo(e))
+						todo = append(todo, holders[e.Hop()]...)
+						delete(holders, e.Hop())
 					}
 				}
 			}
@@ -79,12 +79,12 @@ func suitKnot(knot tree.Node, orders []tree.Node) tree.Node {
 	entries := slices.AppendSeq(make([]tree.Node, 0, knot.Len()), knot.All())
 	numbers := make(map[path.Hop]int, len(entries))
 	for i, e := range entries {
-		numbers[stepTo(e)] = i
+		numbers[e.Hop()] = i
 	}
 	sequences := make([][]int, len(orders))
 	for i, order := range orders {
 		for e := range order.All() {
-			sequences[i] = append(sequences[i], numbers[stepTo(e)])
+			sequences[i] = append(sequences[i], numbers[e.Hop()])
 		}
 	}
 	sorted := make([]tree.Node, len(entries))
@@ -104,10 +104,10 @@ func suitAll(joined tree.Node, parts []tree.Node) tree.Node {
 	below := map[path.Hop][]tree.Node{}
 	for _, part := range parts {
 		for c := range part.All() {
-			below[stepTo(c)] = append(below[stepTo(c)], c)
+			below[c.Hop()] = append(below[c.Hop()], c)
 		}
 	}
-	joined = joined.Map(func(c tree.Node) tree.Node { return suitAll(c, below[stepTo(c)]) })
+	joined = joined.Map(func(c tree.Node) tree.Node { return suitAll(c, below[c.Hop()]) })
 	if !joined.Ordered() {
 		return joined
 	}

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
@@ -116,12 +117,12 @@ func (r *Revision) mergeOrdered(at place, old tree.Node) tree.Node {
 func (r *Revision) mergeParts(at place, old tree.Node) tree.Node {
 	sum := tree.Either(old, at.like.Shell()).Finger()
 	leave, come := at.leave.open(at.path), at.come.open(at.path)
-	done := make(map[path.Hop]bool, max(len(leave), len(come)))
-	for _, in := range slices.Concat(at.leave.all(), at.come.all()) {
+	for i, in := range slices.Concat(at.leave.all(), at.come.all()) {
 		for c := range in.Tree.Get(at.path).All() {
-			if step := stepTo(c); !done[step] {
-				done[step] = true
-				sum.Swap(c, r.merge(place{c.Under(at.path), c, at.was.having(at.path, c), leave[step], come[step]}, sum.Peer(c)))
+			// Each is merged once, for the first intent that has it.
+			left, came := leave[c.Hop()], come[c.Hop()]
+			if leaves := i < len(at.leave.all()); leaves == (left != nil) && cmp.Or(left, came).intents[0] == in {
+				sum.Swap(c, r.merge(place{c.Under(at.path), c, at.was.having(at.path, c), left, came}, sum.Peer(c)))
 			}
 		}
 	}

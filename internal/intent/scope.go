@@ -19,13 +19,6 @@ type Scope struct {
 	base  *Scope
 }
 
-func stepTo(n tree.Node) path.Hop {
-	if n.Kind() == tree.Entry {
-		return path.EntryHop(n.Keys())
-	}
-	return path.Hop{Node: n.Schema()}
-}
-
 // Whole reports whether everything at and below this node is owned.
 func (s *Scope) Whole() bool { return s != nil && len(s.owners) > 0 }
 
@@ -34,7 +27,7 @@ func (s *Scope) Below(n tree.Node) *Scope {
 	if s == nil || s.Whole() {
 		return s
 	}
-	return s.child(stepTo(n))
+	return s.child(n.Hop())
 }
 
 func (s *Scope) child(step path.Hop) *Scope {

@@ -44,6 +44,11 @@ func (x *Index) Setters(p path.Path) iter.Seq2[*Intent, tree.Node] {
 	}
 }
 
+// Sets reports whether any of the intents sets p or something in it.
+func (x *Index) Sets(p path.Path) bool {
+	return slices.ContainsFunc(x.narrow(p), func(in *Intent) bool { return in.Tree.Get(p).Exists() })
+}
+
 func (x *Index) all() []*Intent {
 	if x == nil {
 		return nil
@@ -81,7 +86,7 @@ func (x *Index) open(p path.Path) map[path.Hop]*Index {
 			n := in.Tree.Get(p)
 			x.split = x.split || n.IsValue() && !tree.Equal(n, x.value)
 			for c := range n.All() {
-				step := stepTo(c)
+				step := c.Hop()
 				if sub := x.below[step]; sub != nil {
 					sub.intents = append(sub.intents, in)
 				} else {
@@ -96,7 +101,7 @@ func (x *Index) open(p path.Path) map[path.Hop]*Index {
 // having returns the intents that have the child or entry c at p, which is the place of x.
 func (x *Index) having(p path.Path, c tree.Node) *Index {
 	if len(x.all()) == 0 || len(x.all()) > fewSetters {
-		return x.open(p)[stepTo(c)]
+		return x.open(p)[c.Hop()]
 	}
 	return NewIndex(slices.DeleteFunc(slices.Clone(x.intents), func(in *Intent) bool { return !in.Tree.Get(p).Peer(c).Exists() }))
 }
@@ -129,8 +134,8 @@ func (x *Index) appendRivals(rivals []*Intent, p path.Path, n tree.Node) []*Inte
 	}
 	below := x.open(p)
 	for c := range n.All() {
-		rivals = below[stepTo(c)].appendRivals(rivals, c.Under(p), c)
-		if c.Kind() == tree.Entry || c.Schema().Case == nil {
+		rivals = below[c.Hop()].appendRivals(rivals, c.Under(p), c)
+		if !inCase(c) {
 			continue
 		}
 		for step, other := range below {
@@ -169,7 +174,7 @@ func (x *Index) change(old, next *Intent, was, now tree.Node) {
 	x.dissent.change(old, next, now)
 	x.split = x.split || now.IsValue() && !tree.Equal(now, x.value)
 	for c := range now.All() {
-		step := stepTo(c)
+		step := c.Hop()
 		if x.below[step] == nil {
 			x.below[step] = &Index{}
 		}
@@ -183,7 +188,7 @@ func (x *Index) change(old, next *Intent, was, now tree.Node) {
 		if now.Peer(c).Exists() {
 			continue
 		}
-		step := stepTo(c)
+		step := c.Hop()
 		if x.below[step].change(old, nil, c, tree.Node{}); len(x.below[step].intents) == 0 {
 			delete(x.below, step)
 		}

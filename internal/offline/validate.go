@@ -9,7 +9,6 @@ import (
 	"github.com/plumb-net/plumb/internal/yang/codec"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/schema"
-	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/internal/yang/validate"
 )
 
@@ -121,7 +120,7 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 			met = &peers{priority: in.Priority}
 		}
 		rivals := &met.disputed
-		clashes := orders.Add(in) || intent.Contradicts(met.undisputed, in.Tree)
+		clashes := orders.Add(in) || met.undisputed.Contradict(in.Tree)
 		if clashes {
 			rivals = &met.all
 		}
@@ -140,7 +139,7 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 		if met.all.Add(in); clashes || found > before {
 			met.disputed.Add(in)
 		} else {
-			met.undisputed = tree.Merge(met.undisputed, in.Tree)
+			met.undisputed.Add(in.Tree)
 		}
 	}
 	return found > 0
@@ -150,7 +149,7 @@ func (s *session) checkConflicts(d *device, configs []deviation.Config) bool {
 type peers struct {
 	priority      int32
 	all, disputed intent.Index
-	undisputed    tree.Node // the values of the others
+	undisputed    intent.Values // of the others
 }
 
 func (s *session) failConflict(d *device, in *intent.Intent, conflict *intent.Conflict) {

@@ -23,7 +23,7 @@ func neighbours(have, known tree.Node) map[path.Hop]tree.Node {
 		if known.Peer(e).Exists() {
 			last = e
 		} else {
-			found[path.EntryHop(e.Keys())] = last
+			found[e.Hop()] = last
 		}
 	}
 	return found
@@ -47,7 +47,7 @@ func (s *spec) insert(p path.Path, entry, neighbour tree.Node) {
 func (s *spec) arrange(p path.Path, want tree.Node, items lineup) {
 	ranks := make(map[path.Hop]int, want.Len())
 	for e := range want.All() {
-		ranks[path.EntryHop(e.Keys())] = len(ranks) + 1
+		ranks[e.Hop()] = len(ranks) + 1
 	}
 	rankOf := func(n *node) int {
 		if keys := n.at[len(p)-1].Keys; keys != nil {

@@ -188,7 +188,7 @@ func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []dev
 			if have = withoutDefaults(have); have.Kind() == tree.Entry && have.Schema().OrderedByUser {
 				list := dr.Path.Entry(nil)
 				note(list)
-				s.insert(dr.Path, have, beside[list.Qualified()][path.EntryHop(have.Keys())])
+				s.insert(dr.Path, have, beside[list.Qualified()][have.Hop()])
 			} else {
 				s.set(dr.Path, have)
 			}

@@ -108,7 +108,7 @@ func (d *Device) prune(after tree.Node, writes []written) tree.Node {
 			set = set.Set(w.path, tree.Merge(set.Get(w.path), w.value))
 		}
 	}
-	for _, removed := range tree.Diff(after, pruned) {
+	for removed := range tree.Changes(after, pruned) {
 		if set.Get(removed.Path).Exists() {
 			return after
 		}

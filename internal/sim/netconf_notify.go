@@ -73,7 +73,7 @@ type event struct {
 
 func events(r revision, flags switches) (all []event) {
 	var edits [][]byte
-	for _, change := range tree.Diff(visible(r.before, flags.secrets), visible(r.after, flags.secrets)) {
+	for change := range tree.Changes(visible(r.before, flags.secrets), visible(r.after, flags.secrets)) {
 		op := opReplace
 		switch {
 		case !change.From.Exists():

@@ -20,7 +20,8 @@ func (h Hop) Keys() []string { return strings.Split(h.keys, "\x00") }
 
 // Hops returns p as hops. A step to an entry takes two.
 func (p Path) Hops() []Hop {
-	hops := make([]Hop, 0, 2*len(p))
+	// For most paths, this is room on the caller's stack.
+	hops := make([]Hop, 0, 12)
 	for _, s := range p {
 		if hops = append(hops, Hop{Node: s.Node}); s.Keys != nil {
 			hops = append(hops, EntryHop(s.Keys))

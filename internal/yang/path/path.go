@@ -94,35 +94,35 @@ func (p Path) Masked(mask func(value string) string) string {
 	if len(p) == 0 {
 		return "/"
 	}
-	var b strings.Builder
+	b, keys := make([]byte, 0, usualLength), make([]Key, 0, 4)
 	for _, s := range p {
-		b.WriteByte('/')
-		b.WriteString(s.Node.Label())
-		for _, k := range s.NamedKeys() {
-			if slices.ContainsFunc(s.Node.Keys(), func(n *schema.Node) bool { return n.Name == k.Name && n.Sensitive() }) {
-				k.Value = mask(k.Value)
-			}
-			b.WriteByte('[')
-			b.WriteString(k.Name)
-			b.WriteByte('=')
-			b.WriteString(escape(k.Value))
-			b.WriteByte(']')
+		b = append(append(b, '/'), s.Node.Label()...)
+		for _, k := range s.namedKeys(keys, mask) {
+			b = appendKey(b, k.Name, k.Value)
 		}
 	}
-	return b.String()
+	return string(b)
 }
 
-// NamedKeys returns the step's keys as they are printed, sorted by name.
-func (s Step) NamedKeys() []Key {
-	if s.Keys == nil {
-		return nil
+// usualLength is how many bytes of a path are printed on the stack.
+const usualLength = 256
+
+func appendKey(b []byte, name, value string) []byte {
+	b = append(append(b, '['), name...)
+	return append(append(append(b, '='), escape(value)...), ']')
+}
+
+// namedKeys fills room with the step's keys as they are printed, sorted by name.
+func (s Step) namedKeys(room []Key, mask func(value string) string) []Key {
+	for i, value := range s.Keys {
+		k := s.Node.Keys()[i]
+		if value = k.Type().Short(value); k.Sensitive() {
+			value = mask(value)
+		}
+		room = append(room, Key{Name: k.Name, Value: value})
 	}
-	keys := make([]Key, len(s.Keys))
-	for i, k := range s.Node.Keys() {
-		keys[i] = Key{Name: k.Name, Value: k.Type().Short(s.Keys[i])}
-	}
-	slices.SortFunc(keys, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
-	return keys
+	slices.SortFunc(room, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
+	return room
 }
 
 var escaper = strings.NewReplacer(`\`, `\\`, `]`, `\]`, "\n", `\n`, "\r", `\r`)

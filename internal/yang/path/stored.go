@@ -1,30 +1,32 @@
 package path
 
-import (
-	"strings"
-
-	"github.com/plumb-net/plumb/internal/yang/schema"
-)
+import "github.com/plumb-net/plumb/internal/yang/schema"
 
 // Qualified prints p for storage. Unlike String it names every module, so
 // that its meaning does not depend on what else the schema holds.
-func (p Path) Qualified() string {
-	var (
-		b      strings.Builder
-		module *schema.Module
-	)
+func (p Path) Qualified() string { return string(p.appendQualified(make([]byte, 0, usualLength))) }
+
+// Lookup returns what a table by qualified path has for p. It allocates nothing.
+func Lookup[V any](table map[string]V, p Path) (value V, found bool) {
+	if len(table) > 0 {
+		value, found = table[string(p.appendQualified(make([]byte, 0, usualLength)))]
+	}
+	return value, found
+}
+
+func (p Path) appendQualified(b []byte) []byte {
+	var module *schema.Module
 	for _, s := range p {
-		b.WriteByte('/')
-		if s.Node.Module != module {
+		if b = append(b, '/'); s.Node.Module != module {
 			module = s.Node.Module
-			b.WriteString(module.Name + ":")
+			b = append(append(b, module.Name...), ':')
 		}
-		b.WriteString(s.Node.Name)
+		b = append(b, s.Node.Name...)
 		for i, key := range s.Keys {
-			b.WriteString("[" + s.Node.Keys()[i].Name + "=" + escape(key) + "]")
+			b = appendKey(b, s.Node.Keys()[i].Name, key)
 		}
 	}
-	return b.String()
+	return b
 }
 
 // ParsePrinted reads back what String or Qualified printed, whatever its keys hold.

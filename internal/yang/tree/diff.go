@@ -124,82 +124,98 @@ func (c Change) Reorders() bool { return c.To.Kind() == List }
 // in their order, and if adding them at the end does not give the order of b,
 // a change that reorders the list follows.
 func Diff(a, b Node) []Change {
-	d := differ{way: make([]Node, 0, 16)}
-	if !Same(a, b) {
-		d.compare(a, b)
+	// To append alone would copy a long slice many times.
+	var full [][]Change
+	var last []Change
+	for c := range Changes(a, b) {
+		if len(last) == runLength {
+			full, last = append(full, last), make([]Change, 0, runLength)
+		}
+		last = append(last, c)
 	}
-	return d.changes
+	if full == nil {
+		return last
+	}
+	return slices.Concat(append(full, last)...)
 }
 
-// A differ makes paths only for the nodes that changed.
-type differ struct {
-	way     []Node // from below the root to the node being compared
-	changes []Change
+// runLength is how many changes Diff gathers in one piece.
+const runLength = 32
+
+// Changes yields what Diff returns.
+func Changes(a, b Node) iter.Seq[Change] {
+	return func(yield func(Change) bool) {
+		if !Same(a, b) {
+			var way [16]Node
+			differ(yield).compare(way[:0], a, b)
+		}
+	}
 }
 
-func (d *differ) add(from, to Node) {
-	p := make(path.Path, 0, len(d.way))
-	for _, n := range d.way {
+// A differ makes paths only for the nodes that changed. Its methods take the way
+// from below the root to the node being compared, and report whether to go on.
+type differ func(Change) bool
+
+func (d differ) add(way []Node, from, to Node) bool {
+	steps := 0
+	for _, n := range way {
+		if n.Kind() != Entry {
+			steps++
+		}
+	}
+	p := make(path.Path, 0, steps)
+	for _, n := range way {
 		if n.Kind() == Entry {
 			p[len(p)-1].Keys = n.Keys()
 		} else {
 			p = append(p, path.Step{Node: n.schema})
 		}
 	}
-	if len(d.changes) == cap(d.changes) {
-		// To append alone would copy a long slice many times more.
-		d.changes = slices.Grow(d.changes, len(d.changes))
-	}
-	d.changes = append(d.changes, Change{slices.Clip(p), from, to})
+	return d(Change{p, from, to})
 }
 
-func (d *differ) descend(a, b Node) {
-	d.way = append(d.way, Either(a, b))
-	d.compare(a, b)
-	d.way = d.way[:len(d.way)-1]
+func (d differ) descend(way []Node, a, b Node) bool {
+	return d.compare(append(way, Either(a, b)), a, b)
 }
 
-func (d *differ) compare(a, b Node) {
-	switch n := Either(a, b); {
-	case n.Kind() == Leaf || n.Kind() == LeafList:
-		if !Equal(a, b) {
-			d.add(a, b)
-		}
+func (d differ) compare(way []Node, a, b Node) bool {
+	n := Either(a, b)
+	switch {
+	case n.IsValue():
+		return Equal(a, b) || d.add(way, a, b)
 	case n.Stands() && a.Exists() != b.Exists():
-		d.add(a, b)
+		return d.add(way, a, b)
 	case n.Ordered():
-		d.compareOrdered(a, b)
-	default:
-		for x, y := range Pairs(a, b) {
-			// Most entries are equal, and Equal is the quickest way through them.
-			if n.Kind() != List || !Equal(x, y) {
-				d.descend(x, y)
-			}
+		return d.compareOrdered(way, a, b)
+	}
+	for x, y := range Pairs(a, b) {
+		// Most entries are equal, and Equal is the quickest way through them.
+		if (n.Kind() != List || !Equal(x, y)) && !d.descend(way, x, y) {
+			return false
 		}
 	}
+	return true
 }
 
-func (d *differ) compareOrdered(a, b Node) {
+func (d differ) compareOrdered(way []Node, a, b Node) bool {
 	firstNew, finger := math.MaxInt, b.Finger()
 	for x, y := range Pairs(a, b) {
 		if !x.Exists() {
 			finger.seek(y.keySlots())
 			firstNew = min(firstNew, int(finger.page[finger.at].tag))
-		} else if !Equal(x, y) {
-			d.descend(x, y)
+		} else if !Equal(x, y) && !d.descend(way, x, y) {
+			return false
 		}
 	}
 	reorder := !SameOrder(a, b)
 	for _, s := range ranked(b.slot, firstNew) {
 		if e := node(b.schema, Entry, s); a.Peer(e).Exists() {
 			reorder = true
-		} else {
-			d.descend(Node{}, e)
+		} else if !d.descend(way, Node{}, e) {
+			return false
 		}
 	}
-	if reorder {
-		d.add(a, b)
-	}
+	return !reorder || d.add(way, a, b)
 }
 
 // Apply returns the root n with the changes made.

@@ -149,11 +149,16 @@ func common(a, b Node) (both []match) {
 	}
 	keys, finger := len(a.schema.Keys()), long.Finger()
 	walk(short.slot, func(e slot) bool {
-		switch found := finger.seek(e.slots()[:keys]); {
-		case found && short == a:
-			both = append(both, match{e, finger.page[finger.at]})
-		case found:
-			both = append(both, match{finger.page[finger.at], e})
+		if !finger.seek(e.slots()[:keys]) {
+			return true
+		}
+		if both == nil {
+			both = make([]match, 0, short.Len())
+		}
+		if other := finger.page[finger.at]; short == a {
+			both = append(both, match{e, other})
+		} else {
+			both = append(both, match{other, e})
 		}
 		return true
 	})

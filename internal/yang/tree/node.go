@@ -212,6 +212,18 @@ func (n Node) Under(parent path.Path) path.Path {
 	return parent.Child(n.schema)
 }
 
+// Hop returns what leads to n from its container, entry or list.
+func (n Node) Hop() path.Hop {
+	if n.Kind() != Entry {
+		return path.Hop{Node: n.schema}
+	}
+	keys := make([]string, 0, 4)
+	for _, k := range n.keySlots() {
+		keys = append(keys, k.text())
+	}
+	return path.EntryHop(keys)
+}
+
 // All yields the children of a container or entry in schema order, keys first.
 // For a list it yields the entries: in the user's order if it has one, and
 // otherwise by key.
