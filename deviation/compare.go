@@ -70,14 +70,16 @@ func (cp *comparison) compare(p path.Path, now, was view, prev *differences) *di
 	if prev != nil && prev.here != nil {
 		cp.ended = append(cp.ended, prev.here)
 	}
-	d := descent{comparison: cp, path: p, now: now.open(), was: was.open(), found: prev.inside()}
-	if d.run(); !tree.SameOrder(now.want, now.have) {
-		d.found.here = cp.begin(&difference{p, Changed, now.want, now.have})
+	d := descent{comparison: cp, path: p, now: now.open(), was: was.open(), prev: prev}
+	d.run()
+	found := differences{inside: prev.updated(d.news)}
+	if !tree.SameOrder(now.want, now.have) {
+		found.here = cp.begin(&difference{p, Changed, now.want, now.have})
 	}
-	if d.found.empty() {
+	if found.empty() {
 		return nil
 	}
-	return new(d.found)
+	return new(found)
 }
 
 // A descent compares the children or entries of one node.
@@ -85,7 +87,8 @@ type descent struct {
 	*comparison
 	path     path.Path
 	now, was opened
-	found    differences
+	prev     *differences
+	news     []*differences // of those visited that differ, or did
 }
 
 // run visits, once each, those whose view may have changed.
@@ -123,9 +126,17 @@ func (d *descent) visited(c, wantWas tree.Node) bool {
 }
 
 func (d *descent) visit(c tree.Node) {
-	if sub, old := d.now.below(c), d.was.below(c); sub != old {
-		prev := d.found.below(c)
-		d.found.replace(c, prev, d.compare(c.Under(d.path), sub, old, prev))
+	sub, old := d.now.below(c), d.was.below(c)
+	if sub == old {
+		return
+	}
+	prev := d.prev.below(c)
+	next := d.compare(c.Under(d.path), sub, old, prev)
+	if next == nil && prev != nil {
+		next = &differences{}
+	}
+	if next != nil {
+		next.hop, d.news = c.Hop(), append(d.news, next)
 	}
 }
 

@@ -1,11 +1,9 @@
 package deviation
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
-	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -18,11 +16,12 @@ type difference struct {
 
 // differences mirrors the parts of a tree that differ. It is nil where none do.
 type differences struct {
-	node     *schema.Node
-	here     *difference
-	children []*differences
-	entries  map[path.Hop]*differences
+	hop    path.Hop // that leads here
+	here   *difference
+	inside []*differences // by hop
 }
+
+func (ds *differences) empty() bool { return ds.here == nil && len(ds.inside) == 0 }
 
 // appendAll appends every difference in ds.
 func (ds *differences) appendAll(all []*difference) []*difference {
@@ -32,51 +31,43 @@ func (ds *differences) appendAll(all []*difference) []*difference {
 	if ds.here != nil {
 		all = append(all, ds.here)
 	}
-	for _, c := range ds.children {
+	for _, c := range ds.inside {
 		all = c.appendAll(all)
-	}
-	for _, e := range ds.entries {
-		all = e.appendAll(all)
 	}
 	return all
 }
 
-// inside returns a copy of what ds has below its own node.
-func (ds *differences) inside() differences {
-	if ds == nil {
-		return differences{}
-	}
-	return differences{children: slices.Clone(ds.children), entries: maps.Clone(ds.entries)}
+// find returns the place among sorted of the differences at hop, and whether there are any.
+func find(sorted []*differences, hop path.Hop) (int, bool) {
+	return slices.BinarySearchFunc(sorted, hop, func(c *differences, hop path.Hop) int { return c.hop.Compare(hop) })
 }
-
-func (ds *differences) empty() bool { return ds.here == nil && len(ds.children)+len(ds.entries) == 0 }
 
 // below returns the differences in c, a child or entry.
 func (ds *differences) below(c tree.Node) *differences {
-	if len(ds.entries) > 0 {
-		return ds.entries[c.Hop()]
-	}
-	for _, child := range ds.children {
-		if child.node == c.Schema() {
-			return child
+	if ds != nil {
+		if i, found := find(ds.inside, c.Hop()); found {
+			return ds.inside[i]
 		}
 	}
 	return nil
 }
 
-// replace puts next in place of prev, the differences in c. Either may be nil.
-func (ds *differences) replace(c tree.Node, prev, next *differences) {
-	switch {
-	case prev == next:
-	case c.Kind() != tree.Entry:
-		if ds.children = slices.DeleteFunc(ds.children, func(child *differences) bool { return child == prev }); next != nil {
-			next.node, ds.children = c.Schema(), append(ds.children, next)
-		}
-	case next == nil:
-		delete(ds.entries, c.Hop())
-	case ds.entries == nil:
-		ds.entries = map[path.Hop]*differences{c.Hop(): next}
-	default:
-		ds.entries[c.Hop()] = next
+// updated returns what is inside ds, with the news in place of those at their hops.
+// One that is empty stands for none. It takes news for its own.
+func (ds *differences) updated(news []*differences) []*differences {
+	slices.SortFunc(news, func(a, b *differences) int { return a.hop.Compare(b.hop) })
+	if ds == nil {
+		return news
 	}
+	all, rest := make([]*differences, 0, len(ds.inside)+len(news)), ds.inside
+	for _, c := range news {
+		i, found := find(rest, c.hop)
+		if all, rest = append(all, rest[:i]...), rest[i:]; found {
+			rest = rest[1:]
+		}
+		if !c.empty() {
+			all = append(all, c)
+		}
+	}
+	return append(all, rest...)
 }

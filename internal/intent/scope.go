@@ -62,7 +62,7 @@ func (s *Scope) Covers(p path.Path) bool {
 	if s == nil {
 		return false
 	}
-	for _, step := range p.Hops() {
+	for step := range p.Hops() {
 		if s == nil || s.Whole() {
 			break
 		}
@@ -76,14 +76,19 @@ func (s *Scope) owner(p path.Path) (strongest *Intent) {
 	if s == nil {
 		return nil
 	}
-	for steps := p.Hops(); s != nil; s, steps = s.child(steps[0]), steps[1:] {
-		for _, in := range s.owners {
-			if strongest == nil || Compare(in, strongest) < 0 {
-				strongest = in
-			}
+	for step := range p.Hops() {
+		if strongest, s = s.stronger(strongest), s.child(step); s == nil {
+			return strongest
 		}
-		if len(steps) == 0 {
-			break
+	}
+	return s.stronger(strongest)
+}
+
+// stronger returns the strongest of this node's owners and another, which may be nil.
+func (s *Scope) stronger(strongest *Intent) *Intent {
+	for _, in := range s.owners {
+		if strongest == nil || Compare(in, strongest) < 0 {
+			strongest = in
 		}
 	}
 	return strongest
@@ -97,12 +102,12 @@ func (s *Scope) editAll(base *Scope, leave, come []*Intent) *Scope {
 	// Those that come go first, so that no node is emptied and then needed again.
 	for _, in := range come {
 		for _, p := range in.Replaces {
-			s = s.edit(base, p.Hops(), in, +1)
+			s = s.edit(base, slices.Collect(p.Hops()), in, +1)
 		}
 	}
 	for _, in := range leave {
 		for _, p := range in.Replaces {
-			s = s.edit(base, p.Hops(), in, -1)
+			s = s.edit(base, slices.Collect(p.Hops()), in, -1)
 		}
 	}
 	return s

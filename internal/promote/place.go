@@ -34,7 +34,7 @@ func (pl *place) next(s path.Hop) *place {
 func (s *spec) fileItem(item *node) {
 	item.at, _ = path.Parse(s.root, fmt.Sprint(item.member("path").scalar))
 	pl := &s.places
-	for _, step := range item.at.Hops() {
+	for step := range item.at.Hops() {
 		pl = pl.next(step)
 		pl.items = append(pl.items, item)
 	}
@@ -85,7 +85,7 @@ func (s *spec) open(pl *place, list bool) {
 
 // way returns the places from the root to p.
 func (s *spec) way(p path.Path) []*place {
-	steps := p.Hops()
+	steps := slices.Collect(p.Hops())
 	way := append(make([]*place, 0, len(steps)+1), &s.places)
 	for i, step := range steps {
 		s.open(way[i], step.Node == nil)
@@ -128,7 +128,7 @@ func (s *spec) itemsIn(p path.Path) iter.Seq[*node] {
 
 // holder returns the deepest value that p could be added to, with its place, or nil. No value is for p itself.
 func (s *spec) holder(p path.Path) (*node, *place) {
-	steps, way := p.Hops(), s.way(p)
+	steps, way := slices.Collect(p.Hops()), s.way(p)
 	for i, next := range slices.Backward(steps) {
 		// One that has the next step already leads to an entry without its list, which can take no other.
 		taken := map[*node]bool{}

@@ -1,6 +1,7 @@
 package path
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/plumb-net/plumb/internal/yang/schema"
@@ -18,14 +19,25 @@ func EntryHop(keys []string) Hop { return Hop{keys: strings.Join(keys, "\x00")} 
 // Keys returns those of the entry that h leads to.
 func (h Hop) Keys() []string { return strings.Split(h.keys, "\x00") }
 
-// Hops returns p as hops. A step to an entry takes two.
-func (p Path) Hops() []Hop {
-	// For most paths, this is room on the caller's stack.
-	hops := make([]Hop, 0, 12)
-	for _, s := range p {
-		if hops = append(hops, Hop{Node: s.Node}); s.Keys != nil {
-			hops = append(hops, EntryHop(s.Keys))
+// Compare orders the hops from one node: children as the schema has them, and entries by their keys, shorter first.
+func (h Hop) Compare(other Hop) int {
+	switch {
+	case h.Node != other.Node:
+		return h.Node.Index - other.Node.Index
+	case len(h.keys) != len(other.keys):
+		return len(h.keys) - len(other.keys)
+	default:
+		return strings.Compare(h.keys, other.keys)
+	}
+}
+
+// Hops yields p as hops. A step to an entry takes two.
+func (p Path) Hops() iter.Seq[Hop] {
+	return func(yield func(Hop) bool) {
+		for _, s := range p {
+			if !yield(Hop{Node: s.Node}) || s.Keys != nil && !yield(EntryHop(s.Keys)) {
+				return
+			}
 		}
 	}
-	return hops
 }
