@@ -14,11 +14,11 @@ func (d *decision) classify() {
 		left[d.configNear(dr.config, dr.Config)]++
 	}
 	for n, owned := range d.drift {
-		dr, i := d.asSeen(&owned.Drift), d.configNear(owned.config, owned.Config)
+		dr, i := d.asSeen(owned), d.configNear(owned.config, owned.Config)
 		c, out := &d.Configs[i], &d.outcomes[i]
 		switch action := c.Policy.action(dr.Path, d.held()); {
 		case action == Ignore:
-		case isSealed(dr.intended) && !d.secretDrift(dr, out):
+		case owned.sealed && !d.secretDrift(dr, out):
 		case d.pinned(dr):
 			out.Pinned = append(out.Pinned, *dr)
 		case action == Revert && !d.orphaned(i):
@@ -47,16 +47,17 @@ func (d *decision) classify() {
 }
 
 // asSeen returns drift from the memo with its author. That of a secret is a copy, for secretDrift to change.
-func (d *decision) asSeen(dr *Drift) *Drift {
+func (d *decision) asSeen(owned *ownedDrift) *Drift {
 	var author string
 	if d.Author != nil {
-		author = d.Author(dr.Path)
+		author = d.Author(owned.Path)
 	}
-	if author != "" || isSealed(dr.intended) {
-		dr = new(*dr)
-		dr.ChangedBy = author
+	if author == "" && !owned.sealed {
+		return &owned.Drift
 	}
-	return dr
+	dr := owned.Drift
+	dr.ChangedBy = author
+	return &dr
 }
 
 // pinned reports whether the drift is just what the device makes of the intent.

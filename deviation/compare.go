@@ -88,6 +88,7 @@ type descent struct {
 	path     path.Path
 	now, was opened
 	prev     *differences
+	next     int            // the place inside prev that is likely to be wanted next
 	news     []*differences // of those visited that differ, or did
 }
 
@@ -130,7 +131,7 @@ func (d *descent) visit(c tree.Node) {
 	if sub == old {
 		return
 	}
-	prev := d.prev.below(c)
+	prev := d.previous(c)
 	next := d.compare(c.Under(d.path), sub, old, prev)
 	if next == nil && prev != nil {
 		next = &differences{}
@@ -138,6 +139,19 @@ func (d *descent) visit(c tree.Node) {
 	if next != nil {
 		next.hop, d.news = c.Hop(), append(d.news, next)
 	}
+}
+
+// previous returns the differences that the earlier view had in c.
+func (d *descent) previous(c tree.Node) *differences {
+	if d.prev == nil {
+		return nil
+	}
+	i, found := find(d.prev.inside, c.Hop(), d.next)
+	if !found {
+		return nil
+	}
+	d.next = i + 1
+	return d.prev.inside[i]
 }
 
 func (cp *comparison) compareWhole(p path.Path, v view) *differences {

@@ -10,26 +10,36 @@ import (
 // created is a ledger's table of the entries that plumb made, with the edits of
 // a transition beside it. Most transitions are only tried, or make no entry.
 type created struct {
-	before map[string]bool
-	edits  map[string]bool
+	table map[string]bool
+	edits map[string]bool
+
+	// own says that the edits grew so many that table is now a copy, which takes them itself.
+	own bool
 }
+
+// rowsPerEdit is how many rows are as quick to copy as one edit is to keep aside.
+const rowsPerEdit = 16
 
 func (c *created) has(p path.Path) bool {
 	made, edited := path.Lookup(c.edits, p)
 	if !edited {
-		made, _ = path.Lookup(c.before, p)
+		made, _ = path.Lookup(c.table, p)
 	}
 	return made
 }
 
 func (c *created) set(p path.Path, made bool) {
-	switch at := p.Qualified(); {
-	case made == c.before[at]:
-		delete(c.edits, at)
+	switch {
+	case c.own:
+		setRow(c.table, p.Qualified(), made)
+	case c.has(p) == made:
+	case len(c.edits) >= len(c.table)/rowsPerEdit:
+		c.table, c.edits, c.own = c.edited(), nil, true
+		c.set(p, made)
 	case c.edits == nil:
-		c.edits = map[string]bool{at: made}
+		c.edits = map[string]bool{p.Qualified(): made}
 	default:
-		c.edits[at] = made
+		c.edits[p.Qualified()] = made
 	}
 }
 
@@ -47,19 +57,32 @@ func (c *created) setAll(p path.Path, n tree.Node, made bool) {
 
 // all returns the table with the edits made.
 func (c *created) all() map[string]bool {
-	switch {
-	case len(c.edits) == 0:
-		return c.before
-	case len(c.before) == 0:
-		return c.edits
+	if len(c.edits) == 0 {
+		return c.table
 	}
-	all := maps.Clone(c.before)
+	return c.edited()
+}
+
+// edited returns a copy of the table, with the edits made.
+func (c *created) edited() map[string]bool {
+	table := maps.Clone(c.table)
+	if table == nil {
+		table = map[string]bool{}
+	}
+	c.editInPlace(table)
+	return table
+}
+
+func (c *created) editInPlace(table map[string]bool) {
 	for at, made := range c.edits {
-		if made {
-			all[at] = true
-		} else {
-			delete(all, at)
-		}
+		setRow(table, at, made)
 	}
-	return all
+}
+
+func setRow(table map[string]bool, at string, made bool) {
+	if made {
+		table[at] = true
+	} else {
+		delete(table, at)
+	}
 }

@@ -38,18 +38,12 @@ func (ds *differences) appendAll(all []*difference) []*difference {
 }
 
 // find returns the place among sorted of the differences at hop, and whether there are any.
-func find(sorted []*differences, hop path.Hop) (int, bool) {
-	return slices.BinarySearchFunc(sorted, hop, func(c *differences, hop path.Hop) int { return c.hop.Compare(hop) })
-}
-
-// below returns the differences in c, a child or entry.
-func (ds *differences) below(c tree.Node) *differences {
-	if ds != nil {
-		if i, found := find(ds.inside, c.Hop()); found {
-			return ds.inside[i]
-		}
+// A right guess saves the search.
+func find(sorted []*differences, hop path.Hop, guess int) (int, bool) {
+	if guess < len(sorted) && sorted[guess].hop == hop {
+		return guess, true
 	}
-	return nil
+	return slices.BinarySearchFunc(sorted, hop, func(c *differences, hop path.Hop) int { return c.hop.Compare(hop) })
 }
 
 // updated returns what is inside ds, with the news in place of those at their hops.
@@ -61,7 +55,7 @@ func (ds *differences) updated(news []*differences) []*differences {
 	}
 	all, rest := make([]*differences, 0, len(ds.inside)+len(news)), ds.inside
 	for _, c := range news {
-		i, found := find(rest, c.hop)
+		i, found := find(rest, c.hop, 0)
 		if all, rest = append(all, rest[:i]...), rest[i:]; found {
 			rest = rest[1:]
 		}

@@ -60,10 +60,11 @@ func (f *draft) accept(a *attempt) {
 	}
 	f.applied.Accept(t.revision)
 	f.state.Found, f.state.Stay = t.found.Root(), t.stay
-	if len(t.created.edits) > 0 && !f.owns {
-		f.state.Created, f.owns = maps.Collect(maps.All(f.state.Created)), true
+	if f.owns && !t.created.own {
+		t.created.editInPlace(f.state.Created)
+	} else {
+		f.state.Created, f.owns = t.created.all(), t.created.own || len(t.created.edits) > 0
 	}
-	maps.Copy(f.state.Created, t.created.edits)
 }
 
 // keepsOrder reports whether n is a user-ordered list whose order is to be worked out.

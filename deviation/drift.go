@@ -19,7 +19,8 @@ type driftMemo struct {
 type ownedDrift struct {
 	Drift
 	from   *difference
-	config int // the position that its Config had in the facts
+	config int  // the position that its Config had in the facts
+	sealed bool // whether its intent is a secret
 }
 
 func compareDrift(a, b *ownedDrift) int {
@@ -38,7 +39,7 @@ func (d *decision) compare() {
 	own := func(diff *difference) {
 		attribute(d.Key, &d.applied.Sum, diff, func(dr Drift) {
 			config = d.configNear(config+1, dr.Config)
-			fresh = append(fresh, &ownedDrift{dr, diff, config})
+			fresh = append(fresh, &ownedDrift{dr, diff, config, isSealed(dr.intended)})
 		})
 	}
 	cp, reowned := comparison{begun: own}, m.drift.applied != d.applied

@@ -43,7 +43,7 @@ type transition struct {
 func (d *decision) startTransition(from *ledger.State, running tree.Node) *transition {
 	return &transition{
 		d: d, start: running, result: running.Edit(), found: from.Found.Edit(), stay: from.Stay, prev: from,
-		created: created{before: from.Created}, purgers: map[*intent.Intent]bool{},
+		created: created{table: from.Created}, purgers: map[*intent.Intent]bool{},
 	}
 }
 

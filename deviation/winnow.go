@@ -57,8 +57,10 @@ func (d *decision) winnow(units, passed []*unit, all *attempt) (good []*unit, ba
 		w.offer(passed)
 	}
 	// A younger rival comes in only once the older has had the help of all the others.
-	if seniors := unrivalled(units); len(seniors) < len(units) {
-		w.settle(w.left(seniors))
+	if mayHaveRivals := all == nil || all.hinderer != nil; mayHaveRivals {
+		if seniors := unrivalled(units); len(seniors) < len(units) {
+			w.settle(w.left(seniors))
+		}
 	}
 	w.settle(w.left(units))
 	w.seatSeniors(w.left(units))
