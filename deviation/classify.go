@@ -23,7 +23,7 @@ func (d *decision) classify() {
 			out.Pinned = append(out.Pinned, *dr)
 		case action == Revert && !d.orphaned(i):
 			d.reverts = append(d.reverts, &unit{
-				id: unitID(dr.Config + dr.Text), config: i, cause: CauseRevert, fixes: []fix{dr.revert()},
+				id: dr.revertID(), config: i, cause: CauseRevert, fixes: []fix{dr.revert()},
 			})
 		case out.Accepted == nil:
 			if room == nil {

@@ -102,9 +102,9 @@ func attribute(key ledger.Key, applied *intent.Sum, diff *difference, give func(
 		}
 		give(drift)
 	case diff.want.Ordered():
-		shareOrder(drift, applied.Shares(diff.path), give)
+		shareOrder(drift, applied.Shares(diff.path, diff.want), give)
 	default:
-		shareMissing(drift, applied.Shares(diff.path), give)
+		shareMissing(drift, applied.Shares(diff.path, diff.want), give)
 	}
 }
 

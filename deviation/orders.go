@@ -99,9 +99,9 @@ func (d *decision) obey(config int, dr Drift, orders []order, open map[VerdictID
 	if !ok {
 		return false
 	}
-	u := &unit{id: unitID(dr.Config + dr.Text), config: config, cause: o.cause, verdict: o.id, fixes: []fix{new(dr).revert()}}
+	u := &unit{id: dr.revertID(), config: config, cause: o.cause, verdict: o.id, fixes: []fix{new(dr).revert()}}
 	if o.cause == CauseEdit {
-		u.id = unitID(o.id)
+		u.id = unitID{rest: string(o.id)}
 		u.fixes[0].to, u.problem = d.editedValue(dr, o.entry.Value)
 		// An edit that cannot be written does not keep its entry from moving to a new owner.
 		if u.problem == nil && tree.Equal(u.fixes[0].to, dr.value) || u.problem != nil && o.config != config {
@@ -124,7 +124,7 @@ func (d *decision) obeyRest(config int, rest []Drift, orders []order, open map[V
 	if i < 0 || orders[i].value != restDigest(d.Key, rest) {
 		return
 	}
-	u := &unit{id: unitID(orders[i].id), config: config, cause: CauseReject, verdict: orders[i].id}
+	u := &unit{id: unitID{rest: string(orders[i].id)}, config: config, cause: CauseReject, verdict: orders[i].id}
 	rejected := map[string]bool{}
 	for i := range rest {
 		u.fixes, rejected[rest[i].Text] = append(u.fixes, rest[i].revert()), true

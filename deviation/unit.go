@@ -30,7 +30,12 @@ type unit struct {
 }
 
 // A unitID names a unit from one decision to the next.
-type unitID string
+type unitID struct {
+	config string // set for a revert
+	rest   string
+}
+
+func (dr *Drift) revertID() unitID { return unitID{dr.Config, dr.Text} }
 
 func (u *unit) changes() bool { return u.old != nil || u.next != nil }
 
@@ -59,10 +64,10 @@ func (d *decision) findChanges() {
 			}
 			continue
 		}
-		u.id = unitID(fmt.Sprintf("%s/%s/%d/%s", c.Name, c.UID, c.Generation, u.cause))
+		u.id.rest = fmt.Sprintf("%s/%s/%d/%s", c.Name, c.UID, c.Generation, u.cause)
 		if u.next != nil && len(u.next.Secrets) > 0 {
 			// A Secret changes with no new generation.
-			u.id += unitID(sum(d.Key, u.next.SecretTexts()...))
+			u.id.rest += string(sum(d.Key, u.next.SecretTexts()...))
 		}
 		d.changes = append(d.changes, new(u))
 	}

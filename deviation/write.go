@@ -57,6 +57,7 @@ const (
 // Begin starts a plan, on a device with this ledger.
 func Begin(plan *Plan, state *ledger.State, now time.Time) (Write, Step) {
 	w := Write{plan: plan, state: state}
+	w.pending = slices.Grow(w.pending, len(plan.Edits))
 	for _, e := range plan.Edits {
 		w.pending = append(w.pending, e.change)
 	}

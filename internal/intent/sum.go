@@ -96,9 +96,11 @@ type Share struct {
 	Tree  tree.Node
 }
 
-// Shares splits the subtree at p among the intents that set something in it.
-func (s *Sum) Shares(p path.Path) []Share {
-	whole := s.Tree.Get(p)
+// Shares splits whole, the Tree's node at p, among the intents that set something in it.
+func (s *Sum) Shares(p path.Path, whole tree.Node) []Share {
+	if in := s.Sole(p); in != nil {
+		return []Share{{in, whole}}
+	}
 	var shares []Share
 	for in, own := range s.Setters(p) {
 		if part := tree.Restrict(whole, own); part.Exists() {

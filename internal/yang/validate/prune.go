@@ -20,11 +20,12 @@ type doomed struct {
 // A new node under a false when stays for Change to report, as does all at or below the paths to skip.
 func Prune(before, after tree.Node, skip ...path.Pattern) tree.Node {
 	for before.Exists() && after.Exists() && !tree.Same(before, after) {
-		w := newWalker(before, after, skip)
-		if w.pruning = true; len(w.Whens) > 0 {
-			w.walk()
+		if len(reachOf(before.Schema()).Whens) == 0 {
+			break
 		}
-		if len(w.doomed) == 0 {
+		w := newWalker(before, after, skip)
+		w.pruning = true
+		if w.walk(); len(w.doomed) == 0 {
 			break
 		}
 		for _, d := range firstToGo(w.doomed) {

@@ -77,7 +77,7 @@ type walker struct {
 // newWalker returns a walker at the root. One of the trees must exist.
 func newWalker(before, after tree.Node, skip []path.Pattern) *walker {
 	root := tree.Either(before, after).Schema()
-	w := &walker{reach: reachOf(root), skip: skip, frames: make([]frame, 0, 16)}
+	w := &walker{reach: reachOf(root), skip: skip, frames: make([]frame, 0, 6)}
 	w.Evaluator = xpath.NewEvaluator(w.Model)
 	w.push(frame{
 		schema: root,

@@ -4,12 +4,16 @@ package xpath
 // for the next. Validating a device runs millions, each over a few nodes.
 type scratch[T any] struct{ block []T }
 
-const blockSize = 32
+// Blocks start small, since the check of a small change evaluates little.
+const (
+	firstBlock   = 8
+	largestBlock = 32
+)
 
 // one returns a slice of just v, which grows away from its neighbours.
 func (s *scratch[T]) one(v T) []T {
 	if len(s.block) == cap(s.block) {
-		s.block = make([]T, 0, blockSize)
+		s.block = make([]T, 0, min(max(2*cap(s.block), firstBlock), largestBlock))
 	}
 	s.block = append(s.block, v)
 	end := len(s.block)
