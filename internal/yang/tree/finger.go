@@ -79,7 +79,15 @@ func (f *Finger) seek(keys []slot) (found bool) {
 		}
 	}
 	if !f.open || f.from.data != nil && compareKeys(f.from, keys) > 0 || f.until.data != nil && compareKeys(f.until, keys) <= 0 {
-		f.descend(keys)
+		// A run through one page is likely to go on through the next.
+		run := f.steps >= denseRun && f.until.data != nil && compareKeys(f.until, keys) == 0
+		if f.descend(keys); run {
+			warm(f.page)
+			f.at, f.steps = 0, denseRun
+			if compareKeys(f.page[0], keys) == 0 {
+				return true
+			}
+		}
 	}
 	f.at, found = search(arraySlot(f.page, 0), keys)
 	return found

@@ -190,7 +190,14 @@ func (c *cursor) enter() {
 	page := c.rest[c.level][0]
 	c.skip()
 	c.level--
-	c.rest[c.level], c.taken = page.slots(), 0
+	switch c.rest[c.level] = page.slots(); {
+	case c.level > 0:
+	case c.taken >= 2*denseRun:
+		// A run through one page is likely to go on through the next.
+		c.taken = denseRun - 1
+	default:
+		c.taken = 0
+	}
 }
 
 // pairEntries yields, by key, the entries that a and b do not share.
