@@ -1,6 +1,8 @@
 package deviation
 
 import (
+	"cmp"
+
 	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -20,6 +22,9 @@ type view struct {
 type comparison struct {
 	begun func(*difference)
 	ended []*difference
+
+	// news is a stack. Each descent puts on it the children or entries that differ, or did.
+	news []update
 }
 
 func (cp *comparison) begin(diff *difference) *difference {
@@ -71,15 +76,14 @@ func (cp *comparison) compare(p path.Path, now, was view, prev *differences) *di
 		cp.ended = append(cp.ended, prev.here)
 	}
 	d := descent{comparison: cp, path: p, now: now.open(), was: was.open(), prev: prev}
+	first := len(cp.news)
 	d.run()
-	found := differences{inside: prev.updated(d.news)}
-	if !tree.SameOrder(now.want, now.have) {
+	found := prev.updated(cp.news[first:])
+	if cp.news = cp.news[:first]; !tree.SameOrder(now.want, now.have) {
+		found = cmp.Or(found, &differences{})
 		found.here = cp.begin(&difference{p, Changed, now.want, now.have})
 	}
-	if found.empty() {
-		return nil
-	}
-	return new(found)
+	return found
 }
 
 // A descent compares the children or entries of one node.
@@ -88,8 +92,7 @@ type descent struct {
 	path     path.Path
 	now, was opened
 	prev     *differences
-	next     int            // the place inside prev that is likely to be wanted next
-	news     []*differences // of those visited that differ, or did
+	next     int // the place inside prev that is likely to be wanted next
 }
 
 // run visits, once each, those whose view may have changed.
@@ -133,11 +136,11 @@ func (d *descent) visit(c tree.Node) {
 	}
 	prev := d.previous(c)
 	next := d.compare(c.Under(d.path), sub, old, prev)
-	if next == nil && prev != nil {
-		next = &differences{}
-	}
 	if next != nil {
-		next.hop, d.news = c.Hop(), append(d.news, next)
+		next.hop = c.Hop()
+	}
+	if next != nil || prev != nil {
+		d.news = append(d.news, update{c.Hop(), next})
 	}
 }
 

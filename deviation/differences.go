@@ -18,10 +18,9 @@ type difference struct {
 type differences struct {
 	hop    path.Hop // that leads here
 	here   *difference
-	inside []*differences // by hop
+	inside []*differences  // by hop
+	room   [1]*differences // for those, since most nodes differ in just one child
 }
-
-func (ds *differences) empty() bool { return ds.here == nil && len(ds.inside) == 0 }
 
 // appendAll appends every difference in ds.
 func (ds *differences) appendAll(all []*difference) []*difference {
@@ -46,22 +45,33 @@ func find(sorted []*differences, hop path.Hop, guess int) (int, bool) {
 	return slices.BinarySearchFunc(sorted, hop, func(c *differences, hop path.Hop) int { return c.hop.Compare(hop) })
 }
 
-// updated returns what is inside ds, with the news in place of those at their hops.
-// One that is empty stands for none. It takes news for its own.
-func (ds *differences) updated(news []*differences) []*differences {
-	slices.SortFunc(news, func(a, b *differences) int { return a.hop.Compare(b.hop) })
-	if ds == nil {
-		return news
+// An update gives the differences at a hop, which may be none.
+type update struct {
+	hop path.Hop
+	to  *differences
+}
+
+// updated returns what ds has below its own node, with the updates made. It sorts those.
+func (ds *differences) updated(news []update) *differences {
+	var rest []*differences
+	if ds != nil {
+		rest = ds.inside
 	}
-	all, rest := make([]*differences, 0, len(ds.inside)+len(news)), ds.inside
-	for _, c := range news {
-		i, found := find(rest, c.hop, 0)
+	slices.SortFunc(news, func(a, b update) int { return a.hop.Compare(b.hop) })
+	all := make([]*differences, 0, 4)
+	for _, u := range news {
+		i, found := find(rest, u.hop, 0)
 		if all, rest = append(all, rest[:i]...), rest[i:]; found {
 			rest = rest[1:]
 		}
-		if !c.empty() {
-			all = append(all, c)
+		if u.to != nil {
+			all = append(all, u.to)
 		}
 	}
-	return append(all, rest...)
+	if len(all)+len(rest) == 0 {
+		return nil
+	}
+	next := &differences{}
+	next.inside = append(append(slices.Grow(next.room[:0], len(all)+len(rest)), all...), rest...)
+	return next
 }

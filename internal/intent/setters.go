@@ -19,7 +19,8 @@ const fewSetters = 32
 // a deviation in each of n Configs would take n² look-ups. It is built as far as
 // it is asked, and is safe for concurrent use. The nil Index has no intents.
 type Index struct {
-	intents []*Intent // those that have one node: the root, or one below it
+	intents []*Intent  // those that have one node: the root, or one below it
+	room    [1]*Intent // for them, since most nodes have just one
 
 	opened sync.Once
 	below  map[path.Hop]*Index
@@ -87,11 +88,12 @@ func (x *Index) open(p path.Path) map[path.Hop]*Index {
 			x.split = x.split || n.IsValue() && !tree.Equal(n, x.value)
 			for c := range n.All() {
 				step := c.Hop()
-				if sub := x.below[step]; sub != nil {
-					sub.intents = append(sub.intents, in)
-				} else {
-					x.below[step] = &Index{intents: []*Intent{in}, value: c}
+				sub := x.below[step]
+				if sub == nil {
+					sub = &Index{value: c}
+					sub.intents, x.below[step] = sub.room[:0], sub
 				}
+				sub.intents = append(sub.intents, in)
 			}
 		}
 	})
