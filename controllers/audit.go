@@ -111,7 +111,7 @@ func (a *auditor) sendEvents(id dataserver.ID) {
 }
 
 // accepted notes drift that has been recorded in a Deviation.
-func (a *auditor) accepted(c *v1alpha1.Config, drift []deviation.Drift) {
+func (a *auditor) accepted(c *v1alpha1.Config, drift []*deviation.Drift) {
 	for _, dr := range drift {
 		from, to := dr.Shown()
 		a.log(dataserver.ID{Namespace: c.Namespace, Name: c.Spec.TargetName},

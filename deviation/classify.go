@@ -7,34 +7,21 @@ import (
 // classify sorts the drift into what is accepted and what is to be overwritten.
 func (d *decision) classify() {
 	d.readDeviations()
-	// A Drift is too large to let slices of them grow, so each Config gets room for all that it has left.
-	var room []Drift
-	left := make([]int32, len(d.Configs))
-	for _, dr := range d.drift {
-		left[d.configNear(dr.config, dr.Config)]++
-	}
-	for n, owned := range d.drift {
+	for _, owned := range d.drift {
 		dr, i := d.asSeen(owned), d.configNear(owned.config, owned.Config)
 		c, out := &d.Configs[i], &d.outcomes[i]
 		switch action := c.Policy.action(dr.Path, d.held()); {
 		case action == Ignore:
 		case owned.sealed && !d.secretDrift(dr, out):
 		case d.pinned(dr):
-			out.Pinned = append(out.Pinned, *dr)
+			out.Pinned = append(out.Pinned, dr)
 		case action == Revert && !d.orphaned(i):
 			d.reverts = append(d.reverts, &unit{
 				id: dr.revertID(), config: i, cause: CauseRevert, fixes: []fix{dr.revert()},
 			})
-		case out.Accepted == nil:
-			if room == nil {
-				room = make([]Drift, len(d.drift)-n)
-			}
-			room[0] = *dr
-			out.Accepted, room = room[:1:left[i]], room[left[i]:]
 		default:
-			out.Accepted = append(out.Accepted, *dr)
+			out.Accepted = append(out.Accepted, dr)
 		}
-		left[i]--
 	}
 	if d.held() {
 		d.plan.wakeAt(d.Target.HoldUntil)

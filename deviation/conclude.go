@@ -30,7 +30,7 @@ func (d *decision) conclude() {
 			continue
 		}
 		for _, f := range u.fixes {
-			out.Pending = append(out.Pending, Pending{*f.Drift, u.problem})
+			out.Pending = append(out.Pending, Pending{f.Drift, u.problem})
 		}
 	}
 	shadows := d.shadows()
@@ -40,7 +40,7 @@ func (d *decision) conclude() {
 		if r := d.records[i]; r != nil {
 			out.Applied = r.Applied
 		}
-		if j := slices.IndexFunc(out.Pinned, func(dr Drift) bool { return !dr.value.Exists() }); j >= 0 && out.Problem == nil {
+		if j := slices.IndexFunc(out.Pinned, func(dr *Drift) bool { return !dr.value.Exists() }); j >= 0 && out.Problem == nil {
 			out.Problem = &Problem{NotApplied, fmt.Sprintf("%s: the device took this twice and does not have it", out.Pinned[j].Text)}
 		}
 	}

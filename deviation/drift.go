@@ -197,7 +197,7 @@ func placeReturned(list, before tree.Node, applied *intent.Sum, fixes []*fix) tr
 	return lineup.List()
 }
 
-// A fix is a value to put in place of drift. It must not change the Drift, which a memo may hold.
+// A fix is a value to put in place of drift.
 type fix struct {
 	*Drift
 	to tree.Node

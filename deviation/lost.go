@@ -15,7 +15,7 @@ func (d *decision) configLost() bool {
 	news := false
 	for i, out := range d.outcomes {
 		vs := d.verdictsOf(i)
-		var rest []Drift
+		var rest []*Drift
 		for _, dr := range out.Accepted {
 			v, listed := vs.at[pathDigest(d.Key, dr.Text)]
 			switch known := listed && v.value == valueDigest(d.Key, dr); {
@@ -28,12 +28,12 @@ func (d *decision) configLost() bool {
 			}
 		}
 		if len(rest) > 0 && vs.at[restMark].value != restDigest(d.Key, rest) {
-			news = news || slices.ContainsFunc(rest, func(dr Drift) bool { return dr.Reason == Missing })
+			news = news || slices.ContainsFunc(rest, func(dr *Drift) bool { return dr.Reason == Missing })
 		}
 		if slices.ContainsFunc(out.Secrets, func(s Secret) bool { return s.Check != Unverifiable }) {
 			return false
 		}
-		if slices.ContainsFunc(out.Pinned, func(dr Drift) bool { return dr.value.Exists() }) {
+		if slices.ContainsFunc(out.Pinned, func(dr *Drift) bool { return dr.value.Exists() }) {
 			return false
 		}
 	}

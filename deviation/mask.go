@@ -17,7 +17,7 @@ func Print(key ledger.Key, p path.Path) string {
 }
 
 // Shown returns the drift's values as JSON. Each is nil if it is absent, or if the drift is sensitive.
-func (dr Drift) Shown() (intended, value []byte) {
+func (dr *Drift) Shown() (intended, value []byte) {
 	if dr.Sensitive {
 		return nil, nil
 	}

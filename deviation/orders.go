@@ -25,15 +25,15 @@ func (d *decision) obeyVerdicts() {
 	open := map[VerdictID]bool{}
 	// A rejection outlasts a revert by mode that waits, since the mode may change back.
 	for _, u := range d.reverts {
-		dr := *u.fixes[0].Drift
+		dr := u.fixes[0].Drift
 		if o, ok := d.orderFor(u.config, dr, orders[pathDigest(d.Key, dr.Text)]); ok && o.cause != CauseEdit {
 			u.verdict, open[o.id] = o.id, true
 		}
 	}
 	for i := range d.Configs {
-		var rest []Drift
+		var rest []*Drift
 		out, vs := &d.outcomes[i], d.verdictsOf(i)
-		out.Accepted = slices.DeleteFunc(out.Accepted, func(dr Drift) bool {
+		out.Accepted = slices.DeleteFunc(out.Accepted, func(dr *Drift) bool {
 			at := pathDigest(d.Key, dr.Text)
 			if _, listed := vs.at[at]; !listed {
 				rest = append(rest, dr)
@@ -84,7 +84,7 @@ func (d *decision) openOrders() map[digest][]order {
 
 // orderFor returns the one of the orders at its path that is about the drift.
 // An order follows its path to a new owner.
-func (d *decision) orderFor(config int, dr Drift, orders []order) (order, bool) {
+func (d *decision) orderFor(config int, dr *Drift, orders []order) (order, bool) {
 	for _, o := range orders {
 		if (o.config == config || !d.driftsAt(o.config, dr.Text)) && o.value == valueDigest(d.Key, dr) {
 			return o, true
@@ -94,12 +94,12 @@ func (d *decision) orderFor(config int, dr Drift, orders []order) (order, bool) 
 }
 
 // obey reports whether one of the orders at its path overrules the drift.
-func (d *decision) obey(config int, dr Drift, orders []order, open map[VerdictID]bool) bool {
+func (d *decision) obey(config int, dr *Drift, orders []order, open map[VerdictID]bool) bool {
 	o, ok := d.orderFor(config, dr, orders)
 	if !ok {
 		return false
 	}
-	u := &unit{id: dr.revertID(), config: config, cause: o.cause, verdict: o.id, fixes: []fix{new(dr).revert()}}
+	u := &unit{id: dr.revertID(), config: config, cause: o.cause, verdict: o.id, fixes: []fix{dr.revert()}}
 	if o.cause == CauseEdit {
 		u.id = unitID{rest: string(o.id)}
 		u.fixes[0].to, u.problem = d.editedValue(dr, o.entry.Value)
@@ -119,23 +119,23 @@ func (d *decision) driftsAt(config int, text string) bool {
 
 // obeyRest rejects the drift that did not fit in a deleted Deviation, if it is
 // still just what it was. Otherwise it is recorded anew, for the user to see.
-func (d *decision) obeyRest(config int, rest []Drift, orders []order, open map[VerdictID]bool) {
+func (d *decision) obeyRest(config int, rest []*Drift, orders []order, open map[VerdictID]bool) {
 	i := slices.IndexFunc(orders, func(o order) bool { return o.config == config })
 	if i < 0 || orders[i].value != restDigest(d.Key, rest) {
 		return
 	}
 	u := &unit{id: unitID{rest: string(orders[i].id)}, config: config, cause: CauseReject, verdict: orders[i].id}
 	rejected := map[string]bool{}
-	for i := range rest {
-		u.fixes, rejected[rest[i].Text] = append(u.fixes, rest[i].revert()), true
+	for _, dr := range rest {
+		u.fixes, rejected[dr.Text] = append(u.fixes, dr.revert()), true
 	}
 	out := &d.outcomes[config]
-	out.Accepted = slices.DeleteFunc(out.Accepted, func(dr Drift) bool { return rejected[dr.Text] })
+	out.Accepted = slices.DeleteFunc(out.Accepted, func(dr *Drift) bool { return rejected[dr.Text] })
 	d.reverts, open[u.verdict] = append(d.reverts, u), true
 }
 
 // editedValue reads the value that a user has put in an entry.
-func (d *decision) editedValue(dr Drift, data []byte) (tree.Node, *Problem) {
+func (d *decision) editedValue(dr *Drift, data []byte) (tree.Node, *Problem) {
 	switch {
 	case dr.Sensitive:
 		return tree.Node{}, &Problem{Invalid, "a sensitive entry takes no value; reject it, or change the Secret"}

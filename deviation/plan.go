@@ -134,9 +134,9 @@ type Outcome struct {
 	Checking bool
 
 	Secrets  []Secret
-	Accepted []Drift
+	Accepted []*Drift
 	Pending  []Pending
-	Pinned   []Drift
+	Pinned   []*Drift
 	Shadowed []intent.Shadow
 
 	// Preview holds what would be written but for a suspension or an approval.
@@ -144,6 +144,7 @@ type Outcome struct {
 }
 
 // A Drift is a place where the device differs from the intent applied there.
+// Plans and memos share it, so it must not be changed.
 type Drift struct {
 	Path   path.Path
 	Text   string // the path, printed
@@ -174,7 +175,7 @@ const (
 
 // Pending is drift that should be overwritten and cannot be now.
 type Pending struct {
-	Drift
+	*Drift
 	Problem *Problem
 }
 

@@ -48,7 +48,7 @@ type Record struct {
 	Open int
 
 	// New holds the drift that is recorded for the first time, or with a new value.
-	New []Drift
+	New []*Drift
 
 	// Dropped holds the paths of the entries that a user added.
 	Dropped []string
@@ -126,8 +126,8 @@ func (r *recording) keepOpen() {
 }
 
 // accept lists the drift. What is listed already keeps its place.
-func (r *recording) accept(accepted []Drift, acceptFor time.Duration) {
-	var fresh, rest []Drift
+func (r *recording) accept(accepted []*Drift, acceptFor time.Duration) {
+	var fresh, rest []*Drift
 	for _, dr := range accepted {
 		if _, listed := r.old.at[pathDigest(r.Key, dr.Text)]; !listed {
 			fresh = append(fresh, dr)
@@ -146,7 +146,7 @@ func (r *recording) accept(accepted []Drift, acceptFor time.Duration) {
 }
 
 // list puts drift in an entry, and reports false if there is no room.
-func (r *recording) list(dr Drift, acceptFor time.Duration) bool {
+func (r *recording) list(dr *Drift, acceptFor time.Duration) bool {
 	at := pathDigest(r.Key, dr.Text)
 	if _, open := r.marks[at]; open {
 		return true
@@ -201,7 +201,7 @@ func (e Entry) equal(other Entry) bool {
 		e.ChangedBy == other.ChangedBy && normalJSON(e.Intended) == normalJSON(other.Intended) && normalJSON(e.Value) == normalJSON(other.Value)
 }
 
-func show(dr Drift) Entry {
+func show(dr *Drift) Entry {
 	intended, value := dr.Shown()
 	return Entry{Reason: dr.Reason, Sensitive: dr.Sensitive, ChangedBy: dr.ChangedBy, Intended: UpTo(maxValueBytes, intended), Value: UpTo(maxValueBytes, value)}
 }

@@ -114,7 +114,7 @@ func (d *decision) acceptedOnRecord() (fixes []*fix) {
 				}
 			}
 			// The digest also tells a missing value from one too large to show.
-			if f.value = f.to; valueDigest(d.Key, *f.Drift) == v.value {
+			if f.value = f.to; valueDigest(d.Key, f.Drift) == v.value {
 				fixes = append(fixes, f)
 			}
 		}

@@ -63,7 +63,7 @@ const restMark digest = "rest"
 
 func pathDigest(key ledger.Key, text string) digest { return sum(key, "path", text) }
 
-func valueDigest(key ledger.Key, dr Drift) digest {
+func valueDigest(key ledger.Key, dr *Drift) digest {
 	return sum(key, "value", dr.Text, string(dr.Reason), string(codec.Encode(dr.value)))
 }
 
@@ -71,7 +71,7 @@ func shownDigest(key ledger.Key, value []byte) digest {
 	return sum(key, "shown", normalJSON(value))
 }
 
-func restDigest(key ledger.Key, rest []Drift) digest {
+func restDigest(key ledger.Key, rest []*Drift) digest {
 	parts := make([]string, len(rest))
 	for i, dr := range rest {
 		parts[i] = string(valueDigest(key, dr))

@@ -130,15 +130,14 @@ func (t *transition) prepare(u *unit, policy Policy, out *Outcome) {
 		if t.sparedAt == nil {
 			t.sparedAt = make(map[string]bool, len(out.Accepted))
 		}
-		for i := range out.Accepted {
-			dr := &out.Accepted[i]
+		for _, dr := range out.Accepted {
 			if t.spared, t.sparedAt[dr.qualified] = append(t.spared, dr), true; dr.value.Exists() {
 				t.spare.Set(dr.Path, tree.Either(dr.intended, dr.value))
 			}
 		}
 	}
-	for i := range out.Pinned {
-		if dr := &out.Pinned[i]; u.next != nil && !dr.value.Exists() {
+	for _, dr := range out.Pinned {
+		if u.next != nil && !dr.value.Exists() {
 			t.retried = append(t.retried, new(dr.revert()))
 		}
 	}

@@ -78,10 +78,9 @@ func (d *decision) findChanges() {
 // overridden returns what puts back every entry of a Config's Deviation, also
 // those on which a user's verdict still waits.
 func (d *decision) overridden(config int) (fixes []fix) {
-	accepted := d.outcomes[config].Accepted
-	fixes = slices.Grow(fixes, len(accepted))
-	for i := range accepted {
-		fixes = append(fixes, accepted[i].revert())
+	fixes = slices.Grow(fixes, len(d.outcomes[config].Accepted))
+	for _, dr := range d.outcomes[config].Accepted {
+		fixes = append(fixes, dr.revert())
 	}
 	for _, u := range d.reverts {
 		if u.config != config || u.verdict == "" {

@@ -88,7 +88,7 @@ func (s *service) Diff(ctx context.Context, req *api.DiffRequest) (*api.DiffResp
 	return reply, nil
 }
 
-func deviationOf(drift deviation.Drift) *api.Deviation {
+func deviationOf(drift *deviation.Drift) *api.Deviation {
 	intended, value := drift.Shown()
 	return &api.Deviation{
 		Config: drift.Config, Path: valid(drift.Text), Reason: string(drift.Reason),

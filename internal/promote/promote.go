@@ -30,7 +30,7 @@ type Facts struct {
 
 	// Applied is the Config's intent as last applied.
 	Applied  tree.Node
-	Accepted []deviation.Drift
+	Accepted []*deviation.Drift
 }
 
 // A Promotion is a change to a Config.
@@ -38,7 +38,7 @@ type Promotion struct {
 	// Patch is to be made to the Config. It is empty if the Config has it all already.
 	Patch    []yamledit.Op
 	Items    []byte // as the patch leaves them
-	Promoted []deviation.Drift
+	Promoted []*deviation.Drift
 }
 
 // Promote returns the change that writes the accepted deviations at and below the
@@ -54,7 +54,7 @@ func Override(ctx context.Context, in Facts, items []byte, paths []string) (*Pro
 }
 
 // obstacle returns why a deviation cannot be written into items that compile to file, or "".
-func (s *spec) obstacle(in Facts, dr deviation.Drift, file tree.Node) string {
+func (s *spec) obstacle(in Facts, dr *deviation.Drift, file tree.Node) string {
 	written, running := file.Get(dr.Path), in.Running.Get(dr.Path)
 	switch {
 	case dr.Sensitive || dr.Path.Sensitive():
@@ -117,17 +117,17 @@ func promote(ctx context.Context, in Facts, s *spec, items []byte, paths []strin
 }
 
 // choose returns the accepted deviations at and below the paths. Each path must have one.
-func choose(in Facts, paths []string) ([]deviation.Drift, error) {
+func choose(in Facts, paths []string) ([]*deviation.Drift, error) {
 	patterns, err := parsePatterns(in.Root, paths)
 	if err != nil {
 		return nil, err
 	}
 	for i, pattern := range patterns[:len(paths)] {
-		if !slices.ContainsFunc(in.Accepted, func(dr deviation.Drift) bool { return pattern.Matches(dr.Path) }) {
+		if !slices.ContainsFunc(in.Accepted, func(dr *deviation.Drift) bool { return pattern.Matches(dr.Path) }) {
 			return nil, fmt.Errorf("%s: there is no accepted deviation at or below it", paths[i])
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(in.Accepted), func(dr deviation.Drift) bool { return !patterns.match(dr.Path) }), nil
+	return slices.DeleteFunc(slices.Clone(in.Accepted), func(dr *deviation.Drift) bool { return !patterns.match(dr.Path) }), nil
 }
 
 type patterns []path.Pattern
@@ -149,7 +149,7 @@ func (all patterns) match(p path.Path) bool {
 
 // write edits the items, and returns the intent that they should then have.
 // That is worked out on the tree alone, so that each checks the other. It stops short if the context ends.
-func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []deviation.Drift) tree.Node {
+func (s *spec) write(ctx context.Context, in Facts, file tree.Node, chosen []*deviation.Drift) tree.Node {
 	for _, item := range s.items.children {
 		s.fileItem(item)
 	}
