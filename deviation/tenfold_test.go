@@ -77,6 +77,20 @@ func TestNoDecisionAllocatesOutOfProportion(t *testing.T) {
 	})
 }
 
+// A cell takes 96 bytes. Twelve weigh about what a decision holds to revert one entry.
+type cell struct {
+	next *cell
+	_    [11]*cell
+}
+
+func twelveCellsEach(n int) []*cell {
+	chains := make([]*cell, n)
+	for i := range 12 * n {
+		chains[i/12] = &cell{next: chains[i/12]}
+	}
+	return chains
+}
+
 var heap = flag.Int("heap", 0, "MiB that BenchmarkTenfoldByRule keeps live besides, as an operator does its models")
 
 // BenchmarkTenfoldByRule takes each kind of decision from 200 list entries to 2,000.
@@ -87,6 +101,10 @@ func BenchmarkTenfoldByRule(b *testing.B) {
 		kept[i] = &[6]*int{new(int)}
 	}
 	defer runtime.KeepAlive(kept)
+	// The control is linear by its making, so all that it reads above ten is the machine's and the collector's.
+	b.Run("control", func(b *testing.B) {
+		workload.Tenfold(b, func(n int) func() { return func() { runtime.KeepAlive(twelveCellsEach(n)) } })
+	})
 	eachGrowth(func(name string, at func(testing.TB, int) (site, func(*deviation.Plan) bool)) {
 		b.Run(name, func(b *testing.B) {
 			workload.Tenfold(b, func(n int) func() {

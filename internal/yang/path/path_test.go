@@ -2,7 +2,9 @@ package path_test
 
 import (
 	"errors"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +41,26 @@ var spellings = map[string][]string{
 	"/system/banner":                              {"/system/probe:banner"},
 	"/system/probe-vendor:banner":                 {"/system/pv:banner"},
 	"/route[kind=ethernet][prefix=2001:db8::/32]": {"/route[prefix=2001:DB8:0::/32][kind=probe:ethernet]"},
+}
+
+func TestLookupFindsEachPathUnderItsQualifiedText(t *testing.T) {
+	long, table := "/interface[name="+strings.Repeat("e", 1000)+"]", map[string]string{}
+	texts := append(slices.Collect(maps.Keys(spellings)), long)
+	for _, text := range texts {
+		table[parse(t, text).Qualified()] = text
+	}
+	for _, text := range texts {
+		if got, found := path.Lookup(table, parse(t, text)); !found || got != text {
+			t.Errorf("%s: found %q", text, got)
+		}
+	}
+	absent := parse(t, "/interface[name=e1]/mtu")
+	if _, found := path.Lookup(table, absent); found {
+		t.Errorf("found %s", absent)
+	}
+	if allocs := testing.AllocsPerRun(10, func() { path.Lookup(table, absent) }); allocs > 0 {
+		t.Errorf("%v allocations", allocs)
+	}
 }
 
 func TestEverySpellingPrintsOneWay(t *testing.T) {

@@ -6,7 +6,7 @@ import "github.com/plumb-net/plumb/internal/yang/schema"
 // that its meaning does not depend on what else the schema holds.
 func (p Path) Qualified() string { return string(p.appendQualified(make([]byte, 0, usualLength))) }
 
-// Lookup returns what a table by qualified path has for p. It allocates nothing.
+// Lookup returns what a table by qualified path has for p. For most paths it allocates nothing.
 func Lookup[V any](table map[string]V, p Path) (value V, found bool) {
 	if len(table) > 0 {
 		value, found = table[string(p.appendQualified(make([]byte, 0, usualLength)))]

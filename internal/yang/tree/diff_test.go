@@ -35,6 +35,24 @@ func TestApplyingADiffGivesItsSecondTree(t *testing.T) {
 	}
 }
 
+func TestChangesStopWhereTheyAreAskedTo(t *testing.T) {
+	root := yangtest.Probe(t).Root()
+	for seed := range uint64(200) {
+		g := treetest.New(seed)
+		a, b := g.Node(root), g.Node(root)
+		for last, want := range tree.Diff(a, b) {
+			var seen []tree.Change
+			tree.Changes(a, b)(func(c tree.Change) bool {
+				seen = append(seen, c)
+				return len(seen) <= last
+			})
+			if len(seen) != last+1 || !seen[last].Path.Equal(want.Path) {
+				t.Fatalf("seed %d: stopped after %d changes, want %d up to %s", seed, len(seen), last+1, want.Path)
+			}
+		}
+	}
+}
+
 func TestWhatCountsAsOneChange(t *testing.T) {
 	acl := func(letters string) string {
 		return fmt.Sprintf(`{"acl":{"name":"in","rule":%s}}`, show(rules(t, letters)))
