@@ -33,7 +33,7 @@ func (d *decision) classify() {
 	d.obeyVerdicts()
 }
 
-// asSeen returns drift from the memo with its author. That of a secret is a copy, for secretDrift to change.
+// asSeen returns drift from the memo, or a copy if it has an author or is a secret's.
 func (d *decision) asSeen(owned *ownedDrift) *Drift {
 	var author string
 	if d.Author != nil {

@@ -23,8 +23,8 @@ type comparison struct {
 	begun func(*difference)
 	ended []*difference
 
-	// news is a stack. Each descent puts on it the children or entries that differ, or did.
-	news []update
+	// updates is a stack. Each descent puts on it the children or entries that differ, or did.
+	updates []update
 }
 
 func (cp *comparison) begin(diff *difference) *difference {
@@ -76,10 +76,10 @@ func (cp *comparison) compare(p path.Path, now, was view, prev *differences) *di
 		cp.ended = append(cp.ended, prev.here)
 	}
 	d := descent{comparison: cp, path: p, now: now.open(), was: was.open(), prev: prev}
-	first := len(cp.news)
+	first := len(cp.updates)
 	d.run()
-	found := prev.updated(cp.news[first:])
-	if cp.news = cp.news[:first]; !tree.SameOrder(now.want, now.have) {
+	found := prev.updated(cp.updates[first:])
+	if cp.updates = cp.updates[:first]; !tree.SameOrder(now.want, now.have) {
 		found = cmp.Or(found, &differences{})
 		found.here = cp.begin(&difference{p, Changed, now.want, now.have})
 	}
@@ -140,7 +140,7 @@ func (d *descent) visit(c tree.Node) {
 		next.hop = c.Hop()
 	}
 	if next != nil || prev != nil {
-		d.news = append(d.news, update{c.Hop(), next})
+		d.updates = append(d.updates, update{c.Hop(), next})
 	}
 }
 
@@ -149,7 +149,7 @@ func (d *descent) previous(c tree.Node) *differences {
 	if d.prev == nil {
 		return nil
 	}
-	i, found := find(d.prev.inside, c.Hop(), d.next)
+	i, found := findHop(d.prev.inside, c.Hop(), d.next)
 	if !found {
 		return nil
 	}

@@ -36,9 +36,9 @@ func (ds *differences) appendAll(all []*difference) []*difference {
 	return all
 }
 
-// find returns the place among sorted of the differences at hop, and whether there are any.
+// findHop returns the place among sorted of the differences at hop, and whether there are any.
 // A right guess saves the search.
-func find(sorted []*differences, hop path.Hop, guess int) (int, bool) {
+func findHop(sorted []*differences, hop path.Hop, guess int) (int, bool) {
 	if guess < len(sorted) && sorted[guess].hop == hop {
 		return guess, true
 	}
@@ -52,15 +52,15 @@ type update struct {
 }
 
 // updated returns what ds has below its own node, with the updates made. It sorts those.
-func (ds *differences) updated(news []update) *differences {
+func (ds *differences) updated(updates []update) *differences {
 	var rest []*differences
 	if ds != nil {
 		rest = ds.inside
 	}
-	slices.SortFunc(news, func(a, b update) int { return a.hop.Compare(b.hop) })
+	slices.SortFunc(updates, func(a, b update) int { return a.hop.Compare(b.hop) })
 	all := make([]*differences, 0, 4)
-	for _, u := range news {
-		i, found := find(rest, u.hop, 0)
+	for _, u := range updates {
+		i, found := findHop(rest, u.hop, 0)
 		if all, rest = append(all, rest[:i]...), rest[i:]; found {
 			rest = rest[1:]
 		}

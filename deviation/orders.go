@@ -101,7 +101,7 @@ func (d *decision) obey(config int, dr *Drift, orders []order, open map[VerdictI
 	}
 	u := &unit{id: dr.revertID(), config: config, cause: o.cause, verdict: o.id, fixes: []fix{dr.revert()}}
 	if o.cause == CauseEdit {
-		u.id = unitID{rest: string(o.id)}
+		u.id = unitID{what: string(o.id)}
 		u.fixes[0].to, u.problem = d.editedValue(dr, o.entry.Value)
 		// An edit that cannot be written does not keep its entry from moving to a new owner.
 		if u.problem == nil && tree.Equal(u.fixes[0].to, dr.value) || u.problem != nil && o.config != config {
@@ -124,7 +124,7 @@ func (d *decision) obeyRest(config int, rest []*Drift, orders []order, open map[
 	if i < 0 || orders[i].value != restDigest(d.Key, rest) {
 		return
 	}
-	u := &unit{id: unitID{rest: string(orders[i].id)}, config: config, cause: CauseReject, verdict: orders[i].id}
+	u := &unit{id: unitID{what: string(orders[i].id)}, config: config, cause: CauseReject, verdict: orders[i].id}
 	rejected := map[string]bool{}
 	for _, dr := range rest {
 		u.fixes, rejected[dr.Text] = append(u.fixes, dr.revert()), true

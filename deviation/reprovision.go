@@ -19,7 +19,7 @@ func (d *decision) reprovisionAsked() bool {
 // reprovision plans to write the intents last applied to a device that plumb
 // has never seen, with the accepted values on top. It reports whether it can.
 func (d *decision) reprovision() bool {
-	id := unitID{rest: "reprovision/" + d.Target.Reprovision}
+	id := unitID{what: "reprovision/" + d.Target.Reprovision}
 	var units []*unit
 	for _, in := range d.applied.Intents {
 		units = append(units, &unit{id: id, config: d.config(in.Name), cause: CauseReprovision, next: in})

@@ -108,7 +108,7 @@ func (d *decision) checkHash(c HashCheck, pinned bool) Check {
 }
 
 // secretDrift looks into what seems drift at a sealed leaf, as every such leaf
-// does, and reports whether it is.
+// does, and reports whether it is. It changes dr, which must be the decision's own copy.
 func (d *decision) secretDrift(dr *Drift, out *Outcome) bool {
 	switch check := d.judge(dr.Path, dr.intended, d.state.Pins[dr.qualified]); check {
 	case differs:

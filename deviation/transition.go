@@ -20,8 +20,8 @@ type transition struct {
 	changes   []*unit
 	claimants *claimants // of the changes, once one is looked for
 
-	purging  *intent.Index           // the intents whose config is removed, not restored, when it is released
-	purgers  map[*intent.Intent]bool // the same
+	purgers  map[*intent.Intent]bool // the intents whose config is removed, not restored, when it is released
+	purging  *intent.Index           // finds them by path
 	spared   []*Drift                // accepted drift that outlives its Config
 	sparedAt map[string]bool         // its paths
 	spare    tree.Editor             // its values

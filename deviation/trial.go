@@ -53,7 +53,7 @@ func (d *decision) changeDigest(u *unit) string {
 		// A Config has one change at a time, and its id does not outlast a restore.
 		return string(sum(d.Key, "change", string(u.cause)))
 	}
-	return string(sum(d.Key, "change", string(u.cause), u.id.config+u.id.rest))
+	return string(sum(d.Key, "change", string(u.cause), u.id.owner+u.id.what))
 }
 
 // stamp returns a Config as it is now, as a bar without a Change.

@@ -31,8 +31,8 @@ type unit struct {
 
 // A unitID names a unit from one decision to the next.
 type unitID struct {
-	config string // set for a revert
-	rest   string
+	owner string // the name of the Config, if what is the path of its drift
+	what  string
 }
 
 func (dr *Drift) revertID() unitID { return unitID{dr.Config, dr.Text} }
@@ -64,10 +64,10 @@ func (d *decision) findChanges() {
 			}
 			continue
 		}
-		u.id.rest = fmt.Sprintf("%s/%s/%d/%s", c.Name, c.UID, c.Generation, u.cause)
+		u.id.what = fmt.Sprintf("%s/%s/%d/%s", c.Name, c.UID, c.Generation, u.cause)
 		if u.next != nil && len(u.next.Secrets) > 0 {
 			// A Secret changes with no new generation.
-			u.id.rest += string(sum(d.Key, u.next.SecretTexts()...))
+			u.id.what += string(sum(d.Key, u.next.SecretTexts()...))
 		}
 		d.changes = append(d.changes, new(u))
 	}

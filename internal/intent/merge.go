@@ -57,6 +57,9 @@ func overlay(parts []tree.Node) tree.Node {
 	return tree.OverlayAll(parts)
 }
 
+// inCase reports whether the child or entry c is in a case of a choice.
+func inCase(c tree.Node) bool { return c.Kind() != tree.Entry && c.Schema().Case != nil }
+
 // hasCase reports whether anything below n is in a case of a choice.
 func hasCase(n tree.Node) bool {
 	for c := range n.All() {

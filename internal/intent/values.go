@@ -28,6 +28,7 @@ func (v *Values) Add(n tree.Node) {
 		for c := range v.node.All() {
 			v.below[c.Hop()] = &Values{node: c}
 		}
+		v.node = tree.Node{}
 	}
 	for c := range n.All() {
 		if own := v.below[c.Hop()]; own != nil {
@@ -66,6 +67,7 @@ func (v *Values) excludes(c tree.Node) bool {
 	return false
 }
 
+// contradicts is clash but for orders, and makes no paths.
 func contradicts(a, b tree.Node) bool {
 	switch {
 	case !a.Exists() || tree.Same(a, b):
@@ -80,6 +82,3 @@ func contradicts(a, b tree.Node) bool {
 	}
 	return false
 }
-
-// inCase reports whether the child or entry c is in a case of a choice.
-func inCase(c tree.Node) bool { return c.Kind() != tree.Entry && c.Schema().Case != nil }

@@ -97,7 +97,7 @@ var fourDigits = sync.OnceValue(func() string {
 })
 
 // numberText is string(raw), but all decodes share the memory of a small number.
-// Thousands of small Configs would otherwise each have their own "9000" to be fetched.
+// Thousands of small Configs would otherwise each have a "9000", and each would miss the processor's cache.
 func numberText(raw []byte) string {
 	n := 0
 	for i, c := range raw {

@@ -18,7 +18,7 @@ type Finger struct {
 	way         [maxHeight]int // from the list's root to that page
 	from, until slot           // the first entries of that page and the next, where there is one before or after
 	at          int            // the place in page of the last look-up
-	steps       int            // how often it has gone on to the next entry in page
+	steps       int            // from one entry of page to the next; at denseRun, the page is warm
 	last        int            // the highest rank, in a user-ordered list
 
 	open, edited bool

@@ -162,7 +162,7 @@ type cursor struct {
 	rest  [maxHeight + 1][]slot // what is left at each height
 	level int                   // the height of the page that the cursor is in
 	top   int
-	taken int // of the entries in that page
+	taken int // counts entries; at denseRun, the rest of that page is warmed
 }
 
 // maxHeight allows for more entries than fit in memory.
