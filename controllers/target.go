@@ -154,11 +154,11 @@ func (r *targetReconciler) gather(ctx context.Context, key client.ObjectKey, t *
 		deviations v1alpha1.DeviationList
 	)
 	own := []client.ListOption{client.InNamespace(key.Namespace), client.MatchingFields{byTarget: key.Name}}
-	if err := errors.Join(r.List(ctx, &configs, own...), r.List(ctx, &deviations, own...)); err != nil {
+	if err := errors.Join(r.List(ctx, &configs, append(own, client.UnsafeDisableDeepCopy)...), r.List(ctx, &deviations, own...)); err != nil {
 		return nil, err
 	}
-	for i := range configs.Items {
-		p.configs = append(p.configs, &configs.Items[i])
+	for _, c := range configs.Items {
+		p.configs = append(p.configs, copyAroundValues(c))
 	}
 	slices.SortFunc(p.configs, func(a, b *v1alpha1.Config) int { return strings.Compare(a.Name, b.Name) })
 	for i, d := range deviations.Items {
@@ -166,6 +166,21 @@ func (r *targetReconciler) gather(ctx context.Context, key client.ObjectKey, t *
 	}
 	p.notes = r.notesOn(key, p.target)
 	return p, p.fill(ctx)
+}
+
+// copyAroundValues is DeepCopy, but shares the bytes of the values. They are most of a Config, and are only ever replaced.
+func copyAroundValues(c v1alpha1.Config) *v1alpha1.Config {
+	items := slices.Clone(c.Spec.Config)
+	for i, item := range items {
+		if item.Value != nil {
+			items[i].Value = new(*item.Value)
+		}
+		items[i].ValueFrom = item.ValueFrom.DeepCopy()
+	}
+	c.Spec.Config = nil
+	own := c.DeepCopy()
+	own.Spec.Config = items
+	return own
 }
 
 func (p *pass) config(name string) *v1alpha1.Config {

@@ -65,8 +65,8 @@ type strandedParts struct {
 
 func storeState(s *State) storedState {
 	out := storedState{
-		Found:         append(toRows(nil, nil, s.Found), s.stranded.found...),
-		Stay:          append(toRows(nil, nil, s.Stay), s.stranded.stay...),
+		Found:         append(toRows(s.Found), s.stranded.found...),
+		Stay:          append(toRows(s.Stay), s.stranded.stay...),
 		Pins:          slices.Clone(s.stranded.pins), // first, so that a newer one for the same place wins
 		Created:       slices.Sorted(maps.Keys(s.Created)),
 		Rebuilt:       s.Rebuilt,

@@ -15,13 +15,19 @@ type row struct {
 	Values []string `json:"values,omitempty"`
 }
 
-func toRows(rows []row, p path.Path, n tree.Node) []row {
+func toRows(root tree.Node) []row { return appendRows(nil, make(path.Path, 0, 16), root) }
+
+// appendRows appends the rows of n, which is at p. No row keeps its path, so all are made in the room behind p.
+func appendRows(rows []row, p path.Path, n tree.Node) []row {
 	if n.Stands() {
 		rows = append(rows, row{p.Qualified(), n.Values()})
 	}
 	for c := range n.All() {
-		if c.Kind() == tree.Entry || !c.Schema().IsKey() {
-			rows = toRows(rows, c.Under(p), c)
+		switch step := (path.Step{Node: c.Schema(), Keys: c.Keys()}); {
+		case c.Kind() == tree.Entry:
+			rows = appendRows(rows, append(p[:len(p)-1], step), c)
+		case !c.Schema().IsKey():
+			rows = appendRows(rows, append(p, step), c)
 		}
 	}
 	return rows
