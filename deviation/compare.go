@@ -134,22 +134,23 @@ func (d *descent) visit(c tree.Node) {
 	if sub == old {
 		return
 	}
-	prev := d.previous(c)
+	hop := c.Hop()
+	prev := d.previous(hop)
 	next := d.compare(c.Under(d.path), sub, old, prev)
 	if next != nil {
-		next.hop = c.Hop()
+		next.hop = hop
 	}
 	if next != nil || prev != nil {
-		d.updates = append(d.updates, update{c.Hop(), next})
+		d.updates = append(d.updates, update{hop, next})
 	}
 }
 
-// previous returns the differences that the earlier view had in c.
-func (d *descent) previous(c tree.Node) *differences {
+// previous returns the differences that the earlier view had at hop.
+func (d *descent) previous(hop path.Hop) *differences {
 	if d.prev == nil {
 		return nil
 	}
-	i, found := findHop(d.prev.inside, c.Hop(), d.next)
+	i, found := findHop(d.prev.inside, hop, d.next)
 	if !found {
 		return nil
 	}

@@ -38,6 +38,9 @@ func (e *enclosure) add(paths ...path.Path) {
 
 // addChanges adds the paths at which two roots differ.
 func (e *enclosure) addChanges(a, b tree.Node) {
+	if e.whole() {
+		return
+	}
 	for c := range tree.Changes(a, b) {
 		if e.add(c.Path); e.whole() {
 			return
