@@ -94,7 +94,7 @@ func (b *Builder) clashError(at path.Path, feature string, piece tree.Node) *pat
 // Content returns the items that have been added.
 func (b *Builder) Content() Content {
 	c := b.content
-	c.Tree = tree.Merge(c.Tree, b.features)
+	c.Tree = tree.Merge(c.Tree, b.features).Pack()
 	// A feature may have taken another case of a choice than the one with a secret.
 	c.Secrets = slices.DeleteFunc(slices.Clone(c.Secrets), func(p path.Path) bool { return !c.Tree.Get(p).Exists() })
 	c.Replaces = slices.SortedFunc(slices.Values(c.Replaces), func(p, q path.Path) int { return strings.Compare(p.Qualified(), q.Qualified()) })

@@ -36,7 +36,7 @@ func appendRows(rows []row, p path.Path, n tree.Node) []row {
 func fromRows(root *schema.Node, rows []row) (n tree.Node, stranded []row) {
 	l := rowLoader{rest: rows}
 	n = l.fill(root, tree.Node{}, "")
-	return n, l.stranded
+	return n.Pack(), l.stranded
 }
 
 // A rowLoader builds a tree from rows. Those of an entry follow its own, so

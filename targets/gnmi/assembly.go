@@ -33,7 +33,7 @@ func (d *dialect) assemble(asked scope, reply *pb.GetResponse) (targets.Reading,
 	if a.astray && !a.config.Get(a.asked).Exists() {
 		return targets.Reading{}, errors.New("the reply is about another path")
 	}
-	return targets.Reading{Config: a.config, Unknown: a.unknown}, nil
+	return targets.Reading{Config: a.config.Pack(), Unknown: a.unknown}, nil
 }
 
 // An assembly puts together the updates of one reply.

@@ -128,7 +128,7 @@ func (d *decoder) decode(root *schema.Node, p path.Path, data []byte) tree.Node 
 	d.open(data)
 	n := d.outermost(s, p)
 	d.close()
-	return n
+	return n.Pack()
 }
 
 // takesMap reports whether the value at p, whose schema node is s, may be an object.

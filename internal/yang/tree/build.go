@@ -26,7 +26,7 @@ func NewLeafList(s *schema.Node, values []string) Node {
 		return Node{}
 	}
 	enlist(s)
-	slots := keySlots(make([]slot, 0, len(values)), values)
+	slots := textSlots(make([]slot, 0, len(values)), values)
 	if !s.OrderedByUser {
 		slices.SortFunc(slots, func(a, b slot) int { return compareText(a.text(), b.text()) })
 		slots = slices.CompactFunc(slots, func(a, b slot) bool { return a.text() == b.text() })
@@ -113,7 +113,7 @@ func NewList(s *schema.Node, entries []Node) (list, twice Node) {
 	}
 	keys := len(s.Keys())
 	slices.SortFunc(slots, func(a, b slot) int {
-		if c := compareKeys(a, b.slots()[:keys]); c != 0 {
+		if c := compareKeys(a, b.first(keys)); c != 0 {
 			return c
 		}
 		return int(a.tag) - int(b.tag)
@@ -121,7 +121,7 @@ func NewList(s *schema.Node, entries []Node) (list, twice Node) {
 	unique := slots[:1]
 	for _, e := range slots[1:] {
 		last := &unique[len(unique)-1]
-		if compareKeys(*last, e.slots()[:keys]) != 0 {
+		if compareKeys(*last, e.first(keys)) != 0 {
 			unique = append(unique, e)
 			continue
 		}
@@ -139,7 +139,7 @@ func NewList(s *schema.Node, entries []Node) (list, twice Node) {
 func (n Node) Shell() Node {
 	switch n.Kind() {
 	case Entry:
-		return holder(n.schema, slices.Clone(n.keySlots()))
+		return holder(n.schema, n.keys().spliced(0, 0))
 	case Container:
 		return holder(n.schema, nil)
 	default:

@@ -21,32 +21,30 @@ func Equal(a, b Node) bool {
 		return false
 	case a.Kind() == Leaf:
 		return a.slot.text() == b.slot.text()
-	case a.Kind() == List:
-		return equalEntries(a, b) && SameOrder(a, b)
-	}
-	x, y := a.slot.slots(), b.slot.slots()
-	if a.Kind() == LeafList {
-		return slices.EqualFunc(x, y, func(s, t slot) bool { return s.text() == t.text() })
-	}
-	if len(x) != len(y) {
+	case a.Kind() == List && a.slot.height()+b.slot.height() > 0:
+		return equalPages(a, b) && SameOrder(a, b)
+	case a.slot.len() != b.slot.len():
 		return false
 	}
-	children := a.schema.Children()
-	for i, s := range x {
-		if s.tag != y[i].tag || !s.same(y[i]) && !Equal(child(children[s.tag], s), child(children[s.tag], y[i])) {
+	// Most lists are one page, and need no cursors.
+	children, named := a.schema.Children(), a.hasChildren()
+	for i := range a.slot.len() {
+		x, y := a.slot.at(i), b.slot.at(i)
+		switch c := a.element(children, x); {
+		case named && x.tag != y.tag:
+			return false
+		case c.Kind() == Leaf:
+			if x.text() != y.text() {
+				return false
+			}
+		case !Equal(c, node(c.schema, c.Kind(), y)):
 			return false
 		}
 	}
-	return true
+	return named || SameOrder(a, b)
 }
 
-func equalEntries(a, b Node) bool {
-	// Most lists are one page, and need no cursors.
-	if a.slot.height() == 0 && b.slot.height() == 0 {
-		return slices.EqualFunc(a.slot.slots(), b.slot.slots(), func(x, y slot) bool {
-			return Equal(node(a.schema, Entry, x), node(a.schema, Entry, y))
-		})
-	}
+func equalPages(a, b Node) bool {
 	equal := true
 	pairs(a, b, func(x, y Node) bool {
 		equal = Equal(x, y)
@@ -80,16 +78,20 @@ func pairs(a, b Node, yield func(x, y Node) bool) {
 
 func pairChildren(a, b Node, yield func(x, y Node) bool) {
 	children := Either(a, b).schema.Children()
-	left, right := a.slot.slots(), b.slot.slots()
-	for len(left) > 0 || len(right) > 0 {
-		takeLeft := len(right) == 0 || len(left) > 0 && left[0].tag <= right[0].tag
-		takeRight := len(left) == 0 || len(right) > 0 && right[0].tag <= left[0].tag
-		var x, y Node
-		if takeLeft {
-			x, left = child(children[left[0].tag], left[0]), left[1:]
+	for i, j := 0, 0; i < a.slot.len() || j < b.slot.len(); {
+		left, right := slot{tag: math.MaxUint32}, slot{tag: math.MaxUint32}
+		if i < a.slot.len() {
+			left = a.slot.at(i)
 		}
-		if takeRight {
-			y, right = child(children[right[0].tag], right[0]), right[1:]
+		if j < b.slot.len() {
+			right = b.slot.at(j)
+		}
+		var x, y Node
+		if left.tag <= right.tag {
+			x, i = child(children[left.tag], left), i+1
+		}
+		if right.tag <= left.tag {
+			y, j = child(children[right.tag], right), j+1
 		}
 		if !Same(x, y) && !yield(x, y) {
 			return
@@ -201,8 +203,8 @@ func (d differ) compareOrdered(way []Node, a, b Node) bool {
 	firstNew, finger := math.MaxInt, b.Finger()
 	for x, y := range Pairs(a, b) {
 		if !x.Exists() {
-			finger.seek(y.keySlots())
-			firstNew = min(firstNew, int(finger.page[finger.at].tag))
+			finger.seek(y.keys())
+			firstNew = min(firstNew, int(finger.here().tag))
 		} else if !Equal(x, y) && !d.descend(way, x, y) {
 			return false
 		}

@@ -46,7 +46,7 @@ func (n Node) set(p path.Path, v Node) Node {
 	}
 	var buf [4]slot
 	list := old.Finger()
-	entry := list.entry(s, keySlots(buf[:0], keys))
+	entry := list.entry(s, keyArray(&buf, keys))
 	if !entry.Exists() {
 		entry = BareEntry(s, keys)
 	}
@@ -56,16 +56,15 @@ func (n Node) set(p path.Path, v Node) Node {
 
 // withChild returns the container or entry n with c as its child s.
 func (n Node) withChild(s *schema.Node, c Node) Node {
-	old := n.slot.slots()
-	i, found := findChild(old, s)
-	end := i
+	i, found := findChild(n.slot, s)
+	drop := 0
 	if found {
-		end++
+		drop = 1
 	}
 	if !c.Exists() {
-		return holder(s.Parent, slices.Concat(old[:i], old[end:]))
+		return holder(s.Parent, n.slot.spliced(i, drop))
 	}
-	slots := slices.Concat(old[:i], []slot{c.slot.tagged(s.Index)}, old[end:])
+	slots := n.slot.spliced(i, drop, c.slot.tagged(s.Index))
 	if s.Case != nil {
 		siblings := s.Parent.Children()
 		slots = slices.DeleteFunc(slots, func(o slot) bool { return s.Excludes(siblings[o.tag]) })
@@ -149,13 +148,13 @@ func common(a, b Node) (both []match) {
 	}
 	keys, finger := len(a.schema.Keys()), long.Finger()
 	walk(short.slot, func(e slot) bool {
-		if !finger.seek(e.slots()[:keys]) {
+		if !finger.seek(e.first(keys)) {
 			return true
 		}
 		if both == nil {
 			both = make([]match, 0, short.Len())
 		}
-		if other := finger.page[finger.at]; short == a {
+		if other := finger.here(); short == a {
 			both = append(both, match{e, other})
 		} else {
 			both = append(both, match{other, e})

@@ -36,7 +36,7 @@ func (e *Editor) Get(p path.Path) Node {
 	}
 	var buf [4]slot
 	step, rest := p[len(e.entry)-1], p[len(e.entry):]
-	return e.finger.entry(step.Node, keySlots(buf[:0], step.Keys)).Get(rest)
+	return e.finger.entry(step.Node, keyArray(&buf, step.Keys)).Get(rest)
 }
 
 // Set is Node.Set.
@@ -47,7 +47,7 @@ func (e *Editor) Set(p path.Path, v Node) {
 	}
 	var buf [4]slot
 	step, rest := p[len(e.entry)-1], p[len(e.entry):]
-	keys := keySlots(buf[:0], step.Keys)
+	keys := keyArray(&buf, step.Keys)
 	entry := e.finger.entry(step.Node, keys)
 	if Same(entry.Get(rest), v) {
 		return

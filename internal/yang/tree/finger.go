@@ -14,7 +14,8 @@ type Finger struct {
 	n      Node         // lacks the edits in page
 	schema *schema.Node // of the list, which n lacks while it is empty
 
-	page        []slot         // the entries of the page that the finger is in
+	page        slot           // the one that the finger is in
+	own         []slot         // its entries, once they are edited
 	way         [maxHeight]int // from the list's root to that page
 	from, until slot           // the first entries of that page and the next, where there is one before or after
 	at          int            // the place in page of the last look-up
@@ -32,14 +33,14 @@ func (f *Finger) Peer(c Node) Node {
 	if c.Kind() != Entry {
 		return f.n.Peer(c)
 	}
-	return f.entry(c.schema, c.keySlots())
+	return f.entry(c.schema, c.keys())
 }
 
 // Swap puts c in place of the node's own version of like, which is a child or
 // entry of another version of it. c may be nothing.
 func (f *Finger) Swap(like, c Node) {
 	if like.Kind() == Entry {
-		f.put(like.schema, like.keySlots(), c)
+		f.put(like.schema, like.keys(), c)
 	} else if !Same(f.n.Peer(like), c) {
 		f.n = f.n.withChild(like.schema, c)
 	}
@@ -50,29 +51,32 @@ func (f *Finger) Node() Node {
 	if !f.edited {
 		return f.n
 	}
-	if cap(f.page) > len(f.page)+len(f.page)/4 {
-		f.page = slices.Clone(f.page)
+	if cap(f.own) > len(f.own)+len(f.own)/4 {
+		f.own = slices.Clone(f.own)
 	}
-	list := store(f.n.slot, f.way[:], f.page)
+	list := store(f.n.slot, f.way[:], f.own)
 	if f.n, f.open, f.edited = (Node{}), false, false; list.data != nil {
 		f.n = node(f.schema, List, list)
 	}
 	return f.n
 }
 
-func (f *Finger) entry(s *schema.Node, keys []slot) Node {
+func (f *Finger) entry(s *schema.Node, keys slot) Node {
 	if !f.seek(keys) {
 		return Node{}
 	}
-	return node(s, Entry, f.page[f.at])
+	return node(s, Entry, f.here())
 }
 
+// here returns the entry that seek has just found.
+func (f *Finger) here() slot { return f.page.at(f.at) }
+
 // seek goes to the entry with these keys, or to where it would be, and reports whether it is there.
-func (f *Finger) seek(keys []slot) (found bool) {
-	for i := f.at; f.open && i < min(f.at+2, len(f.page)); i++ {
-		if compareKeys(f.page[i], keys) == 0 {
+func (f *Finger) seek(keys slot) (found bool) {
+	for i := f.at; f.open && i < min(f.at+2, f.page.len()); i++ {
+		if compareKeys(f.page.at(i), keys) == 0 {
 			if f.steps += i - f.at; i > f.at && f.steps == denseRun && f.n.slot.height() > 0 {
-				warm(f.page[i:])
+				warm(f.page, i)
 			}
 			f.at = i
 			return true
@@ -82,45 +86,44 @@ func (f *Finger) seek(keys []slot) (found bool) {
 		// A run through one page is likely to go on through the next.
 		run := f.steps >= denseRun && f.until.data != nil && compareKeys(f.until, keys) == 0
 		if f.descend(keys); run {
-			warm(f.page)
+			warm(f.page, 0)
 			f.at, f.steps = 0, denseRun
-			if compareKeys(f.page[0], keys) == 0 {
+			if compareKeys(f.page.at(0), keys) == 0 {
 				return true
 			}
 		}
 	}
-	f.at, found = search(arraySlot(f.page, 0), keys)
+	f.at, found = search(f.page, keys)
 	return found
 }
 
-func (f *Finger) descend(keys []slot) {
+func (f *Finger) descend(keys slot) {
 	list := f.Node()
 	if f.last = -1; list.Ordered() {
-		f.last = lastRank(list.slot.slots())
+		f.last = lastRank(list.slot)
 	}
 	page := list.slot
 	f.from, f.until = slot{}, slot{}
 	for depth := 0; page.height() > 0; depth++ {
-		pages := page.slots()
 		i, _ := search(page, keys)
 		if i > 0 {
-			f.from = firstEntry(pages[i])
+			f.from = firstEntry(page.at(i))
 		}
-		if i+1 < len(pages) {
-			f.until = firstEntry(pages[i+1])
+		if i+1 < page.len() {
+			f.until = firstEntry(page.at(i + 1))
 		}
-		f.way[depth], page = i, pages[i]
+		f.way[depth], page = i, page.at(i)
 	}
-	f.page, f.steps, f.open = page.slots(), 0, true
+	f.page, f.steps, f.open = page, 0, true
 }
 
 // put makes e, which may be nothing, the entry of the list s that has these keys.
-func (f *Finger) put(s *schema.Node, keys []slot, e Node) {
+func (f *Finger) put(s *schema.Node, keys slot, e Node) {
 	switch found := f.seek(keys); {
 	case found && !e.Exists():
 		f.splice(s, 1)
-	case found && !f.page[f.at].same(e.slot):
-		f.splice(s, 1, e.slot.tagged(int(f.page[f.at].tag)))
+	case found && !f.here().same(e.slot):
+		f.splice(s, 1, e.slot.tagged(int(f.here().tag)))
 	case !found && e.Exists() && s.OrderedByUser:
 		f.splice(s, 0, e.slot.tagged(f.last+1))
 	case !found && e.Exists():
@@ -130,10 +133,10 @@ func (f *Finger) put(s *schema.Node, keys []slot, e Node) {
 
 // rank puts an entry in the user-ordered list s with a rank of the caller's choice.
 func (f *Finger) rank(s *schema.Node, e slot, rank int) {
-	switch found := f.seek(e.slots()[:len(s.Keys())]); {
+	switch found := f.seek(e.first(len(s.Keys()))); {
 	case !found:
 		f.splice(s, 0, e.tagged(rank))
-	case int(f.page[f.at].tag) != rank:
+	case int(f.here().tag) != rank:
 		f.splice(s, 1, e.tagged(rank))
 	}
 }
@@ -141,12 +144,13 @@ func (f *Finger) rank(s *schema.Node, e slot, rank int) {
 // splice puts entries in place of so many at the finger.
 func (f *Finger) splice(s *schema.Node, drop int, entries ...slot) {
 	if f.edited {
-		f.page = slices.Replace(f.page, f.at, f.at+drop, entries...)
+		f.own = slices.Replace(f.own, f.at, f.at+drop, entries...)
 	} else {
-		f.page = slices.Concat(f.page[:f.at], entries, f.page[f.at+drop:])
+		f.own = f.page.spliced(f.at, drop, entries...)
 	}
-	f.schema, f.edited, f.last = s, true, max(f.last, lastRank(entries))
-	if len(f.page) >= 2*pageSize {
+	f.page = arraySlot(f.own, 0)
+	f.schema, f.edited, f.last = s, true, max(f.last, lastRank(arraySlot(entries, 0)))
+	if len(f.own) >= 2*pageSize {
 		f.Node()
 	}
 }

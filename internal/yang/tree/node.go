@@ -54,6 +54,21 @@ func child(s *schema.Node, body slot) Node {
 	}
 }
 
+// element returns what is in the slot e of n, which has these children in the schema.
+// A page is taken for a list, and an item of a leaf-list for a leaf.
+func (n Node) element(children []*schema.Node, e slot) Node {
+	switch {
+	case n.hasChildren():
+		return child(children[e.tag], e)
+	case n.Kind() == LeafList:
+		return node(n.schema, Leaf, e)
+	case n.slot.height() > 0:
+		return node(n.schema, List, e)
+	default:
+		return node(n.schema, Entry, e)
+	}
+}
+
 // Exists reports whether there is anything here.
 func (n Node) Exists() bool { return n.schema != nil }
 
@@ -83,7 +98,7 @@ func (n Node) Values() []string {
 	case Leaf:
 		return []string{n.Value()}
 	case LeafList:
-		return texts(n.slot.slots())
+		return texts(n.slot)
 	default:
 		return nil
 	}
@@ -94,16 +109,16 @@ func (n Node) Keys() []string {
 	if n.Kind() != Entry {
 		return nil
 	}
-	return texts(n.keySlots())
+	return texts(n.keys())
 }
 
-// keySlots relies on keys being a list's first children.
-func (n Node) keySlots() []slot { return n.slot.slots()[:len(n.schema.Keys())] }
+// keys returns an array of an entry's keys, which are a list's first children.
+func (n Node) keys() slot { return n.slot.first(len(n.schema.Keys())) }
 
-func texts(slots []slot) []string {
-	out := make([]string, len(slots))
-	for i, s := range slots {
-		out[i] = s.text()
+func texts(array slot) []string {
+	out := make([]string, array.len())
+	for i := range out {
+		out[i] = array.at(i).text()
 	}
 	return out
 }
@@ -116,7 +131,7 @@ func (n Node) Len() int {
 	case List:
 		return count(n.slot)
 	default:
-		return len(n.slot.slots())
+		return n.slot.len()
 	}
 }
 
@@ -138,40 +153,46 @@ func (n Node) Child(s *schema.Node) Node {
 	if !n.hasChildren() {
 		return Node{}
 	}
-	slots := n.slot.slots()
-	if i, ok := findChild(slots, s); ok {
-		return child(s, slots[i])
+	if i, ok := findChild(n.slot, s); ok {
+		return child(s, n.slot.at(i))
 	}
 	return Node{}
 }
 
-func findChild(slots []slot, s *schema.Node) (int, bool) {
+func findChild(children slot, s *schema.Node) (int, bool) {
 	// Every look-up comes here, and slices.BinarySearchFunc makes a call for each step.
-	lo, hi := 0, len(slots)
+	lo, hi := 0, children.len()
 	for lo < hi {
-		if mid := (lo + hi) >> 1; int(slots[mid].tag) < s.Index {
+		mid := (lo + hi) >> 1
+		switch tag := int(children.at(mid).tag); {
+		case tag == s.Index:
+			return mid, true
+		case tag < s.Index:
 			lo = mid + 1
-		} else {
+		default:
 			hi = mid
 		}
 	}
-	return lo, lo < len(slots) && int(slots[lo].tag) == s.Index
+	return lo, false
 }
 
 // Entry returns the entry of a list that has these keys.
 func (n Node) Entry(keys ...string) Node {
 	var buf [4]slot
-	return n.entry(keySlots(buf[:0], keys))
+	return n.entry(keyArray(&buf, keys))
 }
 
-func keySlots(buf []slot, keys []string) []slot {
-	for _, k := range keys {
-		buf = append(buf, textSlot(k))
+// keyArray returns an array of keys, which is in buf if they fit.
+func keyArray(buf *[4]slot, keys []string) slot { return arraySlot(textSlots(buf[:0], keys), 0) }
+
+func textSlots(slots []slot, texts []string) []slot {
+	for _, t := range texts {
+		slots = append(slots, textSlot(t))
 	}
-	return buf
+	return slots
 }
 
-func (n Node) entry(keys []slot) Node {
+func (n Node) entry(keys slot) Node {
 	if n.Kind() != List {
 		return Node{}
 	}
@@ -188,7 +209,7 @@ func (n Node) Peer(c Node) Node {
 	case Absent:
 		return Node{}
 	case Entry:
-		return n.entry(c.keySlots())
+		return n.entry(c.keys())
 	default:
 		return n.Child(c.schema)
 	}
@@ -218,8 +239,8 @@ func (n Node) Hop() path.Hop {
 		return path.Hop{Node: n.schema}
 	}
 	keys := make([]string, 0, 4)
-	for _, k := range n.keySlots() {
-		keys = append(keys, k.text())
+	for i := range n.keys().len() {
+		keys = append(keys, n.slot.at(i).text())
 	}
 	return path.EntryHop(keys)
 }
@@ -235,8 +256,8 @@ func (n Node) each(yield func(Node) bool) {
 	switch {
 	case n.hasChildren():
 		children := n.schema.Children()
-		for _, s := range n.slot.slots() {
-			if !yield(child(children[s.tag], s)) {
+		for i := range n.slot.len() {
+			if s := n.slot.at(i); !yield(child(children[s.tag], s)) {
 				return
 			}
 		}

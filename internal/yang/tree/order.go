@@ -25,8 +25,8 @@ func ranked(list slot, from int) []slot {
 }
 
 func appendFrom(entries []slot, page slot, from int) []slot {
-	for _, s := range page.slots() {
-		switch {
+	for i := range page.len() {
+		switch s := page.at(i); {
 		case int(s.tag) < from:
 		case page.height() > 0:
 			entries = appendFrom(entries, s, from)
@@ -65,10 +65,10 @@ func inOrderOfB(both []match) []match {
 // CompareEntries orders two entries of the list n as All yields them.
 func (n Node) CompareEntries(a, b Node) int {
 	if !n.Ordered() {
-		return compareKeys(a.slot, b.keySlots())
+		return compareKeys(a.slot, b.keys())
 	}
-	x, _ := lookup(n.slot, a.keySlots())
-	y, _ := lookup(n.slot, b.keySlots())
+	x, _ := lookup(n.slot, a.keys())
+	y, _ := lookup(n.slot, b.keys())
 	return byRank(x, y)
 }
 

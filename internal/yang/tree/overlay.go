@@ -71,7 +71,7 @@ func overlayLists(s *schema.Node, parts []Node) Node {
 // have the same, with the lowest of their ranks. It overwrites entries.
 func overlayEntries(s *schema.Node, entries []slot) []slot {
 	keys := len(s.Keys())
-	byKey := func(a, b slot) int { return compareKeys(a, b.slots()[:keys]) }
+	byKey := func(a, b slot) int { return compareKeys(a, b.first(keys)) }
 	slices.SortFunc(entries, func(a, b slot) int { return cmp.Or(byKey(a, b), byRank(a, b)) })
 	var versions []Node
 	merged := entries[:0]

@@ -3,7 +3,6 @@ package tree
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 // A list is a copy-on-write B-tree of pages, sorted by key. It is not a
@@ -20,16 +19,22 @@ const denseRun = 3
 
 // compareText puts shorter text first, so that eth2 comes before eth10.
 func compareText(a, b string) int {
-	if len(a) != len(b) {
+	// With strings.Compare, the keys of every look-up would be moved to the heap.
+	switch {
+	case len(a) != len(b):
 		return len(a) - len(b)
+	case a < b:
+		return -1
+	case a == b:
+		return 0
+	default:
+		return 1
 	}
-	return strings.Compare(a, b)
 }
 
-func compareKeys(entry slot, keys []slot) int {
-	own := entry.slots()
-	for i, k := range keys {
-		if c := compareText(own[i].text(), k.text()); c != 0 {
+func compareKeys(entry, keys slot) int {
+	for i := range keys.len() {
+		if c := compareText(entry.at(i).text(), keys.at(i).text()); c != 0 {
 			return c
 		}
 	}
@@ -38,18 +43,17 @@ func compareKeys(entry slot, keys []slot) int {
 
 func firstEntry(page slot) slot {
 	for page.height() > 0 {
-		page = page.slots()[0]
+		page = page.at(0)
 	}
-	return page.slots()[0]
+	return page.at(0)
 }
 
 // search returns the place in page of the entry, or of the page that would hold it.
-func search(page slot, keys []slot) (int, bool) {
-	slots := page.slots()
-	lo, hi := 0, len(slots)
+func search(page, keys slot) (int, bool) {
+	lo, hi := 0, page.len()
 	for lo < hi {
 		mid := (lo + hi) / 2
-		e := slots[mid]
+		e := page.at(mid)
 		if page.height() > 0 {
 			e = firstEntry(e)
 		}
@@ -68,24 +72,24 @@ func search(page slot, keys []slot) (int, bool) {
 	return lo, false
 }
 
-func lookup(page slot, keys []slot) (slot, bool) {
+func lookup(page, keys slot) (slot, bool) {
 	for {
 		i, found := search(page, keys)
 		if page.height() == 0 {
 			if !found {
 				return slot{}, false
 			}
-			return page.slots()[i], true
+			return page.at(i), true
 		}
-		page = page.slots()[i]
+		page = page.at(i)
 	}
 }
 
 // store returns the list with entries in place of those in one page, to which the way leads.
 func store(list slot, way []int, entries []slot) slot {
 	root := arraySlot(storeIn(list, way, entries), list.height()+1)
-	for root.height() > 0 && len(root.slots()) == 1 {
-		root = root.slots()[0]
+	for root.height() > 0 && root.len() == 1 {
+		root = root.at(0)
 	}
 	return root
 }
@@ -95,23 +99,28 @@ func storeIn(page slot, way []int, entries []slot) []slot {
 	if page.height() == 0 {
 		return paginate(entries, 0)
 	}
-	pages, i := page.slots(), way[0]
-	return paginate(slices.Concat(pages[:i], storeIn(pages[i], way[1:], entries), pages[i+1:]), page.height())
+	i := way[0]
+	return paginate(page.spliced(i, 1, storeIn(page.at(i), way[1:], entries)...), page.height())
 }
 
 // paginate spreads slots evenly over as few pages as will hold them.
 func paginate(slots []slot, height int) []slot {
 	pages := make([]slot, (len(slots)+pageSize-1)/pageSize)
 	if len(pages) == 1 {
-		pages[0] = arraySlot(slots, height).tagged(lastRank(slots))
+		pages[0] = newPage(slots, height)
 		return pages
 	}
 	for i := range pages {
 		// A copy, so that one live page does not keep all its old neighbours.
 		part := slices.Clone(slots[i*len(slots)/len(pages) : (i+1)*len(slots)/len(pages)])
-		pages[i] = arraySlot(part, height).tagged(lastRank(part))
+		pages[i] = newPage(part, height)
 	}
 	return pages
+}
+
+func newPage(slots []slot, height int) slot {
+	page := arraySlot(slots, height)
+	return page.tagged(lastRank(page))
 }
 
 // build makes a list of entries that are sorted by key.
@@ -124,8 +133,8 @@ func build(slots []slot) slot {
 }
 
 func walk(page slot, yield func(entry slot) bool) bool {
-	for _, s := range page.slots() {
-		if page.height() > 0 && !walk(s, yield) || page.height() == 0 && !yield(s) {
+	for i := range page.len() {
+		if s := page.at(i); page.height() > 0 && !walk(s, yield) || page.height() == 0 && !yield(s) {
 			return false
 		}
 	}
@@ -137,30 +146,31 @@ func count(page slot) int { return countTo(page, math.MaxInt) }
 // countTo is count, but may stop once it is past most.
 func countTo(page slot, most int) int {
 	if page.height() == 0 {
-		return len(page.slots())
+		return page.len()
 	}
 	total := 0
-	for _, p := range page.slots() {
-		if total += countTo(p, most-total); total > most {
+	for i := range page.len() {
+		if total += countTo(page.at(i), most-total); total > most {
 			break
 		}
 	}
 	return total
 }
 
-// lastRank returns the highest rank among entries or pages, or -1 if there are none.
-func lastRank(slots []slot) int {
+// lastRank returns the highest rank in a page, or -1 if it is empty.
+func lastRank(page slot) int {
 	last := -1
-	for _, s := range slots {
-		last = max(last, int(s.tag))
+	for i := range page.len() {
+		last = max(last, int(page.at(i).tag))
 	}
 	return last
 }
 
 // A cursor goes through a list in key order, and can step over a whole page.
 type cursor struct {
-	rest  [maxHeight + 1][]slot // what is left at each height
-	level int                   // the height of the page that the cursor is in
+	pages [maxHeight + 1]slot // the one that it is in at each height
+	at    [maxHeight + 1]int  // the next place in each
+	level int                 // the height of the page that the cursor is in
 	top   int
 	taken int // counts entries; at denseRun, the rest of that page is warmed
 }
@@ -170,27 +180,29 @@ const maxHeight = 8
 
 func (c *cursor) start(list slot) {
 	c.level, c.top = list.height(), list.height()
-	c.rest[c.level] = list.slots()
+	c.pages[c.level] = list
 }
 
 // peek returns the next entry, if the level is 0, or else the next page.
 func (c *cursor) peek() (slot, bool) {
-	for len(c.rest[c.level]) == 0 {
+	for c.at[c.level] == c.pages[c.level].len() {
 		if c.level == c.top {
 			return slot{}, false
 		}
 		c.level++
 	}
-	return c.rest[c.level][0], true
+	return c.next(), true
 }
 
-func (c *cursor) skip() { c.rest[c.level] = c.rest[c.level][1:] }
+func (c *cursor) next() slot { return c.pages[c.level].at(c.at[c.level]) }
+
+func (c *cursor) skip() { c.at[c.level]++ }
 
 func (c *cursor) enter() {
-	page := c.rest[c.level][0]
+	page := c.next()
 	c.skip()
 	c.level--
-	switch c.rest[c.level] = page.slots(); {
+	switch c.pages[c.level], c.at[c.level] = page, 0; {
 	case c.level > 0:
 	case c.taken >= 2*denseRun:
 		// A run through one page is likely to go on through the next.
@@ -221,7 +233,7 @@ func pairEntries(a, b slot, keyCount int, ranks bool, yield func(x, y slot) bool
 			right.enter()
 		default:
 			if hasX && hasY {
-				order := compareKeys(x, y.slots()[:keyCount])
+				order := compareKeys(x, y.first(keyCount))
 				hasX, hasY = order <= 0, order >= 0
 			}
 			if !yield(left.take(hasX), right.take(hasY)) {
@@ -236,9 +248,9 @@ func (c *cursor) take(wanted bool) slot {
 		return slot{}
 	}
 	if c.taken++; c.taken == denseRun && c.top > 0 {
-		warm(c.rest[0])
+		warm(c.pages[0], c.at[0])
 	}
-	s := c.rest[0][0]
+	s := c.next()
 	c.skip()
 	return s
 }

@@ -75,7 +75,7 @@ func findRuns(list Node, isOld func(entry slot) bool, like Node) (runs []run) {
 // It takes those farthest from the anchor, where the next run is likely to go too.
 func (r run) fit(list Node, rest *Finger) bool {
 	others := rest.Node().slot
-	first := lastRank(others.slots()) + 1
+	first := lastRank(others) + 1
 	if anchor := int(r.anchor.tag); r.anchor.data != nil && (r.ahead || anchor+1 < first) {
 		below, above := around(others, r.anchor.tag, -1, first)
 		if r.ahead {
@@ -95,8 +95,8 @@ func (r run) fit(list Node, rest *Finger) bool {
 
 // around returns the ranks in a page that are next below and above one, if they are nearer than those given.
 func around(page slot, rank uint32, below, above int) (int, int) {
-	for _, s := range page.slots() {
-		switch {
+	for i := range page.len() {
+		switch s := page.at(i); {
 		case s.tag < rank:
 			below = max(below, int(s.tag))
 		case page.height() > 0:
@@ -131,6 +131,6 @@ func withGaps(list Node, entries []slot) Node {
 	for i := range entries {
 		entries[i] = entries[i].tagged((i + 1) * gap)
 	}
-	slices.SortFunc(entries, func(a, b slot) int { return compareKeys(a, b.slots()[:keys]) })
+	slices.SortFunc(entries, func(a, b slot) int { return compareKeys(a, b.first(keys)) })
 	return node(list.schema, List, build(entries))
 }

@@ -48,7 +48,7 @@ const jcmdNamespace = "http://yang.juniper.net/junos/jcmd"
 func DecodeReply(root *schema.Node, r io.Reader, dialect Dialect) (Reply, error) {
 	d := decoder{root: root, children: map[childKey]*schema.Node{}, dialect: dialect}
 	d.open(r, root.Modules())
-	reply := Reply{config: d.document()}
+	reply := Reply{config: d.document().Pack()}
 	if d.fault != nil {
 		return Reply{}, path.Errorf(pathOf(d.fault.steps), d.fault.rule, "line %d: %s", d.fault.line, d.fault.message)
 	}
