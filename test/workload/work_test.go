@@ -3,6 +3,8 @@ package workload_test
 import (
 	"bytes"
 	"fmt"
+	"runtime"
+	"runtime/metrics"
 	"strings"
 	"testing"
 
@@ -83,5 +85,35 @@ func TestWorkPerLeaf(t *testing.T) {
 	}
 	if kept := workload.HeapKept(func() any { return decode() }) / leaves; kept > 64 {
 		t.Errorf("%.0f bytes are kept for each leaf, want at most 64", kept)
+	}
+}
+
+// What the collector scans costs it more for each byte as the heap grows, so a fleet's trees must give it little.
+func TestKeptTreesHoldFewPointers(t *testing.T) {
+	const leaves = 20_000
+	root, data := ports(t, leaves/10)
+	config, _, _ := codec.DecodeRunning(root, nil, data)
+	var xml bytes.Buffer
+	if err := xmlcodec.Encode(&xml, config); err != nil {
+		t.Fatal(err)
+	}
+	scanned := func() float64 {
+		runtime.GC()
+		runtime.GC() // the second empties the pools
+		sample := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
+		metrics.Read(sample)
+		return float64(sample[0].Value.Uint64())
+	}
+	for name, decode := range map[string]func() tree.Node{
+		"running":   func() tree.Node { n, _, _ := codec.DecodeRunning(root, nil, data); return n },
+		"an intent": func() tree.Node { n, _ := codec.DecodeIntent(root, nil, data); return n },
+		"XML":       func() tree.Node { n, _, _ := xmlcodec.DecodeRunning(root, bytes.NewReader(xml.Bytes())); return n },
+	} {
+		decode() // Models unfold at first use.
+		before := scanned()
+		kept := decode()
+		if each := (scanned() - before) / leaves; each > 4 || kept.Leaves() != leaves {
+			t.Errorf("%s: %.1f bytes are scanned for each of %d leaves, want at most 4", name, each, kept.Leaves())
+		}
 	}
 }
