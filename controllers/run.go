@@ -77,7 +77,11 @@ func operate(ctx context.Context, cfg *rest.Config, o Options) error {
 	if err != nil {
 		return err
 	}
-	k := cluster{Client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("plumb")}
+	brief, err := newBriefClient(mgr.GetClient(), mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	k := cluster{Client: brief, live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("plumb")}
 	var wake waker
 	schemas := newSchemaReconciler(k, o.SchemaRoot, wake.wake)
 	schemas.shard = o.Shard
@@ -121,11 +125,12 @@ func newManager(cfg *rest.Config, o Options) (manager.Manager, error) {
 		metrics.BindAddress = o.MetricsAddress
 	}
 	return manager.New(cfg, o.elect(cfg, manager.Options{
-		Scheme:     scheme,
-		Logger:     logr.FromSlogHandler(o.Log.Handler()).V(1),
-		Metrics:    metrics,
-		Cache:      o.cacheOptions(),
-		Controller: config.Controller{SkipNameValidation: new(true)},
+		Scheme:         scheme,
+		Logger:         logr.FromSlogHandler(o.Log.Handler()).V(1),
+		Metrics:        metrics,
+		Cache:          o.cacheOptions(),
+		MapperProvider: newMapper,
+		Controller:     config.Controller{SkipNameValidation: new(true)},
 	}))
 }
 
