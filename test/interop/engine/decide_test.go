@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/plumb-net/plumb/deviation"
+	"github.com/plumb-net/plumb/internal/intent"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 	"github.com/plumb-net/plumb/test/workload"
 )
@@ -128,6 +129,13 @@ func BenchmarkTenfold(b *testing.B) {
 	}
 	run("leaves", oneConfig)
 	run("configs", manyConfigs)
+	b.Run("leaves/revert-extra", func(b *testing.B) {
+		workload.Tenfold(b, func(n int) func() {
+			d := newDevice(b, openconfig(b), deviation.Revert, intent.Item{Path: "/interfaces", Value: []byte("{}"), Replace: true}).applied(0)
+			d.Running = decode(b, d.Root, workload.JSON(n))
+			return func() { d.settle(n) }
+		})
+	})
 	b.Run("configs/refuse-all", func(b *testing.B) {
 		workload.Tenfold(b, func(n int) func() {
 			d := manyConfigs(b, n, deviation.Revert).applied(n)
