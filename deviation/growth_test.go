@@ -114,6 +114,29 @@ var growths = []growth{
 		s.configure("c", "", func(i int) string { return fmt.Sprintf("/system/hostname h%d", i) })
 		s.settle()
 	}, waits(deviation.Conflict)},
+	{"conflict-all-with-all-over-a-case", "many-plain", func(s site) {
+		s.configure("c", "", s.beside(0, "/clock/antenna roof"))
+		s.settle()
+		s.configure("d", "", s.beside(s.n, "/clock/stratum 3"))
+	}, waits(deviation.Conflict)},
+	{"conflict-all-with-all-new-over-a-case", "many-plain", func(s site) {
+		s.do("device set /clock/antenna roof", nil)
+		s.configure("c", "", s.beside(0, "/clock/antenna roof"))
+		s.configure("d", "", s.beside(s.n, "/clock/stratum 3"))
+	}, writes(2)},
+	{"conflict-all-with-all-over-an-order", "many-ordered", func(s site) {
+		s.configure("c", "", s.between(s.all(1)))
+		s.settle()
+		s.configure("d", "", func(int) string { return s.item(s.n+1, 1) + "\n" + s.item(s.n, 1) })
+	}, waits(deviation.Conflict)},
+	{"conflict-all-with-all-new-over-an-order", "many-ordered", func(s site) {
+		s.configure("c", "", s.between(s.all(1)))
+		s.configure("d", "", func(int) string { return s.item(s.n+1, 1) + "\n" + s.item(s.n, 1) })
+	}, writes(2)},
+	{"refuse-half-in-a-shadowed-case", "many-plain", func(s site) {
+		s.run("config top priority=1", "/clock/antenna roof")
+		s.configure("c", "", func(i int) string { return s.halfValid(1)(i) + "\n/clock/stratum 3" })
+	}, writes(1)},
 	{"trade-beside-an-invalid-one", "many", func(s site) {
 		for value := range 2 {
 			s.settle()

@@ -77,6 +77,11 @@ func (s site) between(item func(int) string) func(int) string {
 	return func(i int) string { return s.item(s.n, 1) + "\n" + item(i) + "\n" + s.item(s.n+1, 1) }
 }
 
+// beside gives each entry, counted from a first, a line that all share.
+func (s site) beside(first int, shared string) func(int) string {
+	return func(i int) string { return s.item(first+i, 1) + "\n" + shared }
+}
+
 // otherwise returns the site with its entries in many Configs for one, or in one for many.
 func (s site) otherwise() site {
 	s.apart = !s.apart

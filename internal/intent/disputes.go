@@ -3,6 +3,7 @@ package intent
 import (
 	"slices"
 
+	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
 )
 
@@ -44,11 +45,29 @@ func (d Disputes) Add(in *Intent) bool {
 	if !fit {
 		others = &o.all
 	}
-	disputed := slices.ContainsFunc(others.Rivals(in), func(other *Intent) bool { return disordered(other.Tree, in.Tree) })
+	disputed := others.disputes(nil, in.Tree)
 	if o.all.Add(in); !fit {
 		o.misfits.Add(in)
 	}
 	return disputed
+}
+
+// disputes reports whether any of the intents has another order than one in the node n at p, which is the place of x.
+func (x *Index) disputes(p path.Path, n tree.Node) bool {
+	if len(x.all()) <= fewSetters {
+		return slices.ContainsFunc(x.all(), func(in *Intent) bool { return disordered(in.Tree.Get(p), n) })
+	}
+	if n.Ordered() {
+		if found := x.dissenters(p, n); len(found[0])+len(found[1]) > 0 {
+			return true
+		}
+	}
+	for c := range n.All() {
+		if !c.IsValue() && x.open(p)[c.Hop()].disputes(c.Under(p), c) {
+			return true
+		}
+	}
+	return false
 }
 
 // fits reports whether sum has each order of part. It lacks those in a case that has lost.

@@ -1,7 +1,7 @@
 package intent
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"sync"
 
@@ -21,16 +21,17 @@ type dissent struct {
 
 type motion struct {
 	order   tree.Node
-	against map[*Intent]bool
+	against []*Intent // sorted by Compare
 }
 
 // dissenters returns the intents that have entries of a list in another order at p, which is the place of x.
-func (x *Index) dissenters(p path.Path, list tree.Node) map[*Intent]bool {
+// They come in two parts, which may overlap. Each is sorted by Compare, and must not be changed or kept.
+func (x *Index) dissenters(p path.Path, list tree.Node) (found [2][]*Intent) {
 	if !list.LongerThan(1) {
-		return nil
+		return found
 	}
 	if len(x.all()) <= fewSetters {
-		return against(p, list, x.all())
+		return [2][]*Intent{against(p, list, x.all())}
 	}
 	var few []*Intent // those that have an entry which is not widely held
 	widelyHeld := list.Map(func(e tree.Node) tree.Node {
@@ -40,11 +41,11 @@ func (x *Index) dissenters(p path.Path, list tree.Node) map[*Intent]bool {
 		}
 		return e.Shell()
 	})
-	found := against(p, list, few)
+	found[0] = against(p, list, few)
 	if widelyHeld.LongerThan(1) {
 		x.dissent.mu.Lock()
 		defer x.dissent.mu.Unlock()
-		maps.Copy(found, x.motion(p, widelyHeld).against)
+		found[1] = x.motion(p, widelyHeld).against
 	}
 	return found
 }
@@ -74,16 +75,18 @@ func sharers(list tree.Node, holdersOf func(entry tree.Node) []*Intent) []*Inten
 	return slices.Concat(holders[min(1, len(holders)):]...)
 }
 
-// against returns those of the intents that have entries of order in another at p. They may be given with repeats.
-func against(p path.Path, order tree.Node, intents []*Intent) map[*Intent]bool {
-	disagrees := map[*Intent]bool{}
+// against returns, sorted by Compare, those of the intents that have entries of order
+// in another at p. They may be given with repeats.
+func against(p path.Path, order tree.Node, intents []*Intent) (found []*Intent) {
+	asked := map[*Intent]bool{}
 	for _, in := range intents {
-		if _, asked := disagrees[in]; !asked {
-			disagrees[in] = !tree.SameOrder(order, in.Tree.Get(p))
+		if !asked[in] && !tree.SameOrder(order, in.Tree.Get(p)) {
+			found = append(found, in)
 		}
+		asked[in] = true
 	}
-	maps.DeleteFunc(disagrees, func(_ *Intent, does bool) bool { return !does })
-	return disagrees
+	slices.SortFunc(found, Compare)
+	return found
 }
 
 // change is Index.change, at a list of which next has the version now. d may be nil.
@@ -91,9 +94,14 @@ func (d *dissent) change(old, next *Intent, now tree.Node) {
 	if d == nil {
 		return
 	}
-	for _, m := range d.motions {
-		if delete(m.against, old); !tree.SameOrder(m.order, now) {
-			m.against[next] = true
+	for k := range d.motions {
+		m := &d.motions[k]
+		i, found := slices.BinarySearchFunc(m.against, cmp.Or(old, next), Compare)
+		if found && m.against[i] == old {
+			m.against = slices.Delete(m.against, i, i+1)
+		}
+		if !tree.SameOrder(m.order, now) {
+			m.against = slices.Insert(m.against, i, next)
 		}
 	}
 }

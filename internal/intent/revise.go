@@ -2,7 +2,9 @@ package intent
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"sort"
 
 	"github.com/plumb-net/plumb/internal/yang/path"
 	"github.com/plumb-net/plumb/internal/yang/tree"
@@ -65,8 +67,7 @@ func (r *Revision) merge(at place, old tree.Node) tree.Node {
 	case at.like.IsValue():
 		return r.strongest(at)
 	case at.contested():
-		// Here what becomes of one part hangs on the others.
-		return r.joinAll(at)
+		return r.mergeCases(at, old)
 	case at.like.Ordered() && !r.drafted:
 		return r.mergeOrdered(at, old)
 	case at.like.Ordered():
@@ -189,55 +190,45 @@ func (r *Revision) strongest(at place) tree.Node {
 // meet notes the two intents that settle whether a value is in conflict at a place: of those that stay and
 // have its priority, the first that disagrees, and the last, whose value FindConflict compares with.
 func (r *Revision) meet(at place, priority int32, value tree.Node) {
-	peer := func(in *Intent) bool { return in.Priority == priority && !r.left[in] }
-	all := at.was.all()
-	first := slices.IndexFunc(all, func(in *Intent) bool { return peer(in) && !tree.Equal(in.Tree.Get(at.path), value) })
-	if first < 0 {
-		return
-	}
-	last := len(all) - 1
-	for !peer(all[last]) {
-		last--
-	}
-	r.met = append(r.met, all[first], all[last])
-}
-
-// meetInOrder notes the intents that have entries of a newcomer's user-ordered list in another order.
-func (r *Revision) meetInOrder(at place) {
-	for _, in := range at.come.all() {
-		list := in.Tree.Get(at.path)
-		for other := range at.was.dissenters(at.path, list) {
-			if other.Priority == in.Priority {
-				r.met = append(r.met, other)
-				r.crowd(in)
-			}
-		}
-		for other := range at.come.dissenters(at.path, list) {
-			if other.Priority == in.Priority {
-				r.crowd(in, other)
-			}
-		}
+	rivals := peers(at.was.all(), priority)
+	first := slices.IndexFunc(rivals, func(in *Intent) bool { return !r.left[in] && !tree.Equal(in.Tree.Get(at.path), value) })
+	if first >= 0 {
+		r.met = append(r.met, rivals[first])
+		r.meetFirst(slices.Backward(rivals))
 	}
 }
 
-// contested reports whether a child that leaves or comes is in one case of a choice, and any intent has another.
-func (at place) contested() bool {
-	if at.like.Kind() == tree.List {
-		return false
-	}
-	for _, changed := range []*Index{at.leave, at.come} {
-		for step := range changed.open(at.path) {
-			if step.Node.Case == nil {
-				continue
-			}
-			for _, others := range []*Index{at.was, at.come} {
-				for other := range others.open(at.path) {
-					if step.Node.Excludes(other.Node) {
-						return true
-					}
-				}
-			}
+// meetFirst notes the first of the intents that stays, and reports whether there is one.
+func (r *Revision) meetFirst(intents iter.Seq2[int, *Intent]) bool {
+	for _, in := range intents {
+		if !r.left[in] {
+			r.met = append(r.met, in)
+			return true
 		}
 	}
 	return false
+}
+
+// meetInOrder notes the first intents that have entries of a newcomer's user-ordered list in another order.
+func (r *Revision) meetInOrder(at place) {
+	for _, in := range at.come.all() {
+		list := in.Tree.Get(at.path)
+		for _, others := range at.was.dissenters(at.path, list) {
+			if r.meetFirst(slices.All(peers(others, in.Priority))) {
+				r.crowd(in)
+			}
+		}
+		for _, others := range at.come.dissenters(at.path, list) {
+			if len(peers(others, in.Priority)) > 0 {
+				r.crowd(in)
+			}
+		}
+	}
+}
+
+// peers returns those that have a priority, of intents that are sorted by Compare.
+func peers(intents []*Intent, priority int32) []*Intent {
+	from := sort.Search(len(intents), func(i int) bool { return intents[i].Priority >= priority })
+	until := sort.Search(len(intents), func(i int) bool { return intents[i].Priority > priority })
+	return intents[from:until]
 }

@@ -3,7 +3,6 @@ package intent
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -132,7 +131,8 @@ func (x *Index) appendRivals(rivals []*Intent, p path.Path, n tree.Node) []*Inte
 		return append(rivals, x.all()...)
 	}
 	if n.Ordered() {
-		rivals = slices.AppendSeq(rivals, maps.Keys(x.dissenters(p, n)))
+		found := x.dissenters(p, n)
+		rivals = append(append(rivals, found[0]...), found[1]...)
 	}
 	below := x.open(p)
 	for c := range n.All() {
