@@ -100,6 +100,12 @@ func (w *world) doDevice(verb, args string) {
 		w.lockOuts = append(w.lockOuts, tree.Change{Path: w.path(at), To: w.value(w.path(at), value)})
 	case "stores":
 		w.stores = at
+	case "holds":
+		n, _, err := codec.DecodeRunning(w.root, w.path(at), toJSON(value))
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		w.device = w.device.Set(w.path(at), n)
 	case "replace":
 		w.device = w.device.Set(w.path(at), w.value(w.path(at), value))
 	case "delete":

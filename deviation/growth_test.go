@@ -133,6 +133,13 @@ var growths = []growth{
 		s.configure("c", "", s.between(s.all(1)))
 		s.configure("d", "", func(int) string { return s.item(s.n+1, 1) + "\n" + s.item(s.n, 1) })
 	}, writes(2)},
+	{"switch-a-shared-case-beside-an-invalid-one", "many-plain", func(s site) {
+		s.configure("c", "", s.beside(0, "/clock/antenna roof"))
+		s.settle()
+		s.configure("c", "", func(i int) string { return s.item(i, 2) + "\n/clock/stratum 3" })
+		s.do("config invalid", []string{"/bgp {}"})
+		s.do("device set /clock/stratum 3", nil)
+	}, writes(2)},
 	{"refuse-half-in-a-shadowed-case", "many-plain", func(s site) {
 		s.run("config top priority=1", "/clock/antenna roof")
 		s.configure("c", "", func(i int) string { return s.halfValid(1)(i) + "\n/clock/stratum 3" })

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"hash/maphash"
 	"math/bits"
-	"sync"
 
 	"github.com/plumb-net/plumb/internal/yang/schema"
 )
 
 // A cache remembers recent names and values within one decode. Config repeats
-// itself, so most need no look-up, no parsing and no memory of their own.
+// itself, so most need no look-up, no parsing and no allocation.
 // Each spelling has two places that it may be in, and pushes out the older.
 type cache struct {
 	names  [][2]cachedName
@@ -85,26 +84,4 @@ func (c *cache) value(t *schema.Type, raw []byte) (*[2]cachedValue, *cachedValue
 		}
 	}
 	return set, nil
-}
-
-// fourDigits holds 0000 to 9999 in a row.
-var fourDigits = sync.OnceValue(func() string {
-	all := make([]byte, 0, 4*10000)
-	for n := range 10000 {
-		all = append(all, '0'+byte(n/1000), '0'+byte(n/100%10), '0'+byte(n/10%10), '0'+byte(n%10))
-	}
-	return string(all)
-})
-
-// numberText is string(raw), but all decodes share the memory of a small number.
-// Thousands of small Configs would otherwise each have a "9000", and each would miss the processor's cache.
-func numberText(raw []byte) string {
-	n := 0
-	for i, c := range raw {
-		if i == 4 || c < '0' || c > '9' {
-			return string(raw)
-		}
-		n = n*10 + int(c-'0')
-	}
-	return fourDigits()[4*n+4-len(raw) : 4*n+4]
 }

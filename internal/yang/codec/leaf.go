@@ -90,7 +90,7 @@ func spelling(scalar []byte) (string, schema.Form) {
 	case 't', 'f':
 		return string(scalar), schema.Bool
 	default:
-		return numberText(scalar), schema.Number
+		return string(scalar), schema.Number
 	}
 }
 

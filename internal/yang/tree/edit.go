@@ -13,6 +13,7 @@ import (
 // other cases of a choice are removed, and a new entry of a user-ordered list
 // goes last. If v is nothing, Set deletes and creates nothing. A key cannot
 // change: setting one makes sure of its entry, and deleting one removes it.
+// If v is the Same as what is there, nothing changes, even beside another case.
 func (n Node) Set(p path.Path, v Node) Node {
 	if len(p) == 0 {
 		return v

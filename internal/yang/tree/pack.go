@@ -11,9 +11,11 @@ const maxBlock = 4096
 
 // Pack returns a tree that is equal to n, for one that is to be kept for long.
 //
-// Each largest subtree that fits goes into one block, with its values. That halves
-// the memory, and leaves the collector one pointer where there were hundreds.
-// What is packed shares nothing with n, so pack a tree before others are made from it.
+// Each largest subtree that fits goes into one block, with a copy of its values. That
+// takes about half the memory, and leaves the collector one pointer where there were hundreds.
+// A list of several pages does not fit, nor does one with ranks too high for a cell; their parts may.
+//
+// What goes into a new block is no longer the Same as in n, so pack a tree before others are made from it.
 // The cost follows the parts that are not packed yet.
 func (n Node) Pack() Node {
 	if !n.Exists() || n.Kind() == Leaf {

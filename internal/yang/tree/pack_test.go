@@ -29,7 +29,7 @@ func outcomes(a, b tree.Node, p path.Path, v tree.Node) string {
 	return text
 }
 
-func TestPackingChangesNoOutcome(t *testing.T) {
+func TestPackedTreesReadAndChangeAsLooseOnesDo(t *testing.T) {
 	root := yangtest.Probe(t).Root()
 	for seed := range uint64(200) {
 		g := treetest.New(seed)
@@ -37,6 +37,7 @@ func TestPackingChangesNoOutcome(t *testing.T) {
 			// With long values, the blocks end at every depth.
 			g.Extra = []string{"", "odd", strings.Repeat("x", g.IntN(1500))}
 		}
+		g.MixCases = seed%5 == 0
 		a, p := g.Node(root), g.Path(root)
 		b, v := g.Edit(root, a), g.At(p)
 		if seed%3 == 0 {
