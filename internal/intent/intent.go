@@ -25,6 +25,7 @@ type Intent struct {
 
 // Content is the config of an intent.
 type Content struct {
+	// Tree has one case of each choice at most.
 	Tree tree.Node
 
 	// Replaces holds the subtrees that the intent owns whole, sorted.

@@ -137,7 +137,8 @@ func loadRecord(root *schema.Node, in storedRecord) (*Record, error) {
 	for _, text := range in.Content.Replaces {
 		// Under a Replace, whatever has taken the place of a lost node would be extra, and be removed.
 		p, err := path.ParsePrinted(root, text)
-		if err == nil && !slices.ContainsFunc(lost, func(u codec.Unknown) bool { return p.Contains(u.Parent) }) {
+		overlaps := func(u codec.Unknown) bool { return p.Contains(u.Parent) || u.Name == "" && u.Parent.Contains(p) }
+		if err == nil && !slices.ContainsFunc(lost, overlaps) {
 			content.Replaces = append(content.Replaces, p)
 		}
 	}

@@ -53,6 +53,32 @@ func TestWhatASchemaHasNoPlaceForIsKeptForALaterOne(t *testing.T) {
 	}
 }
 
+func TestWhatHasBecomeRivalCasesIsNeitherEnforcedNorLost(t *testing.T) {
+	const (
+		module = `module m { namespace "urn:m"; prefix m; container a { leaf x { type string; } } container c { leaf z { type string; } %s } }`
+		rivals = `leaf x { type string; } container y { container in { leaf v { type string; } } }`
+	)
+	before := yangtest.Compile(t, fmt.Sprintf(module, rivals)).Root()
+	saved := stateOf(decode(before, `{"a":{"x":"1"},"c":{"x":"2","y":{"in":{"v":"3"}},"z":"4"}}`))
+	saved.Records[0].Replaces = nil
+	for _, text := range []string{"/a", "/c", "/c/y", "/c/y/in", "/c/z"} {
+		saved.Records[0].Replaces = append(saved.Records[0].Replaces, must(path.Parse(before, text)))
+	}
+	store := &ledger.Memory{}
+	book, _ := open(t, store, before)
+	check(t, book.Save(t.Context(), ledger.Ledger{State: saved}, 0))
+
+	book, l := open(t, store, yangtest.Compile(t, fmt.Sprintf(module, "choice one { "+rivals+" }")).Root())
+	r := l.State.Records[0]
+	if got := string(codec.EncodePlain(r.Tree)); got != `{"a":{"x":"1"},"c":{"z":"4"}}` || fmt.Sprint(r.Replaces) != "[/a /c/z]" {
+		t.Errorf("it enforces %s, and replaces %v", got, r.Replaces)
+	}
+	check(t, book.Save(t.Context(), ledger.Ledger{State: new(*l.State)}, 0))
+	if _, l := open(t, store, before); describe(l) != describe(ledger.Ledger{State: saved}) {
+		t.Errorf("the ledger is now:\n%s", describe(l))
+	}
+}
+
 func TestOrphansAreMarkedWithNoSchemaAndNothingElseChanges(t *testing.T) {
 	root, store := yangtest.Probe(t).Root(), &ledger.Memory{}
 	saved := trialSample(root)

@@ -83,7 +83,8 @@ func DecodeRunning(root *schema.Node, p path.Path, data []byte) (tree.Node, []Un
 }
 
 // DecodeStored reads a whole config that Encode wrote, perhaps under other models.
-// What has another shape in these is left out, and is unknown at its own path.
+// What has another shape in these, or is now beside another case of a choice, is left out.
+// It is unknown at its own path, with no Name.
 func DecodeStored(root *schema.Node, data []byte) (tree.Node, []Unknown, error) {
 	d := decoder{stored: true}
 	return d.lenient(root, nil, data)

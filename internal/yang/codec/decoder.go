@@ -79,6 +79,9 @@ func (d *decoder) members(s *schema.Node) {
 		d.named = d.named[:named]
 		d.checkChoices(d.nodes[start:])
 	}
+	if d.stored {
+		d.dropRivals(start)
+	}
 }
 
 // admits reports whether to read child. Its object's members start at d.named[from].
@@ -124,6 +127,25 @@ func (d *decoder) checkChoices(children []tree.Node) {
 		if j := slices.IndexFunc(children[:i], func(o tree.Node) bool { return s.Excludes(o.Schema()) }); j >= 0 {
 			d.reject(path.RuleChoice, "%q and %q are different cases of one choice; keep one", children[j].Schema().Label(), s.Label())
 		}
+	}
+}
+
+// dropRivals takes off the stack, from start on, the children that have become different cases
+// of one choice. Nothing says which is meant, and to enforce both would write them by turns.
+func (d *decoder) dropRivals(start int) {
+	if !slices.ContainsFunc(d.nodes[start:], func(c tree.Node) bool { return c.Schema().Case != nil }) {
+		return
+	}
+	children := slices.Clone(d.nodes[start:])
+	d.nodes = d.nodes[:start]
+	for _, c := range children {
+		if !slices.ContainsFunc(children, func(o tree.Node) bool { return c.Schema().Excludes(o.Schema()) }) {
+			d.nodes = append(d.nodes, c)
+			continue
+		}
+		d.push(c.Schema())
+		d.reject(path.RuleChoice, "this has become one of several cases")
+		d.pop()
 	}
 }
 
