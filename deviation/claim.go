@@ -10,7 +10,11 @@ import (
 
 // claim writes what next has and old lacks or has otherwise, noting what it finds.
 func (t *transition) claim(p path.Path, old, next tree.Node) *Problem {
-	before, found := t.result.Get(p), t.found.Get(p)
+	var before, found tree.Node
+	if next.Ordered() {
+		// To read above a list has an Editor store the page that it is in, so only an order is worth it.
+		before, found = t.result.Get(p), t.found.Get(p)
+	}
 	for o, n := range tree.Pairs(old, next) {
 		if !n.Exists() || isKey(n) || n.IsValue() && tree.Equal(o, n) {
 			continue
@@ -28,7 +32,10 @@ func (t *transition) claim(p path.Path, old, next tree.Node) *Problem {
 
 func (t *transition) claimChild(parent path.Path, old, next tree.Node) *Problem {
 	p := next.Under(parent)
-	have := t.result.Get(p)
+	var have tree.Node
+	if next.Stands() {
+		have = t.result.Get(p)
+	}
 	if !old.Exists() && next.Kind() != tree.Entry {
 		for _, rival := range t.result.Get(parent).Rivals(next.Schema()) {
 			t.note(rival.Under(parent), rival)

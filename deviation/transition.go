@@ -30,7 +30,7 @@ type transition struct {
 
 	start    tree.Node
 	result   tree.Editor
-	released tree.Node // the result before anything is claimed or restored
+	released tree.Node // the result before anything is claimed or restored, if anything is spared
 	checking bool      // whether a secret waits for a hash check
 
 	found   tree.Editor
@@ -151,7 +151,9 @@ func (t *transition) run() *Problem {
 		t.noteAll(p, t.result.Get(p))
 	}
 	t.release(nil, t.old.Tree, t.next.Tree)
-	t.released = t.result.Root()
+	if len(t.spared) > 0 {
+		t.released = t.result.Root()
+	}
 	if problem := t.claim(nil, t.old.Tree, t.next.Tree); problem != nil {
 		return problem
 	}
