@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/plumb-net/plumb/internal/yang/schema"
 	"github.com/plumb-net/plumb/internal/yang/tree/treetest"
+	"github.com/plumb-net/plumb/internal/yang/yangtest"
 )
 
 // In this model two cases that both lose to a third may or may not rule each other out.
@@ -28,13 +28,10 @@ const choicesModel = `module choices {
 }`
 
 func TestCrowdsInRivalCasesMergeAndConflictAsIfAskedOneByOne(t *testing.T) {
-	models, err := schema.Compile([]schema.File{{Name: "choices.yang", Data: []byte(choicesModel), Implement: true}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	root := yangtest.Compile(t, choicesModel).Root()
 	conflicts := map[bool]int{}
 	for seed := range uint64(40) {
-		c := crowd{Generator: treetest.New(seed), root: models.Root()}
+		c := crowd{Generator: treetest.New(seed), root: root}
 		// The intents of one priority are mostly parts of one config, and so mostly agree.
 		var camps []crowd
 		for range 3 {

@@ -70,8 +70,10 @@ func (s slot) len() int { return int(s.size & (1<<heightShift - 1) >> 1) }
 
 func (s slot) height() int { return int(s.size >> heightShift) }
 
+// slots returns a loose array, which must not be changed.
 func (s slot) slots() []slot { return unsafe.Slice((*slot)(s.data), s.len()) }
 
+// cells returns a packed array, which only a packer may change.
 func (s slot) cells() []cell { return unsafe.Slice((*cell)(s.data), s.len()) }
 
 // at returns an element of an array of either form.
@@ -83,7 +85,7 @@ func (s slot) at(i int) slot {
 	return slot{unsafe.Add(unsafe.Pointer(c), c.ahead), uint32(c.size), uint32(c.tag)}
 }
 
-// first returns the start of an array, which has n elements or more.
+// first returns the first n elements of an array, and never more than it has.
 func (s slot) first(n int) slot {
 	return slot{data: s.data, size: uint32(min(n, s.len())<<1) | s.size&packedBit}
 }
